@@ -1,0 +1,59 @@
+/* A view of bytes that someone else owns. It is not NUL-terminated. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <string.h>
+
+struct span {
+    const char *bytes;
+    size_t length;
+};
+
+#define SPAN(literal) ((struct span){"" literal, sizeof(literal) - 1})
+
+/* The arguments for "%.*s". */
+#define SPAN_ARGS(span) (int)(span).length, (span).bytes
+
+/* NULL gives an empty span. */
+static inline struct span span_of(const char *text)
+{
+    return (struct span){text ? text : "", text ? strlen(text) : 0};
+}
+
+static inline bool span_starts_with(struct span span, struct span prefix)
+{
+    return span.length >= prefix.length && memcmp(span.bytes, prefix.bytes, prefix.length) == 0;
+}
+
+static inline bool span_equal(struct span one, struct span other)
+{
+    return one.length == other.length && span_starts_with(one, other);
+}
+
+/* Drops `prefix` from the front of `span` if it is there. */
+static inline bool span_take(struct span *span, struct span prefix)
+{
+    if (!span_starts_with(*span, prefix))
+        return false;
+    span->bytes += prefix.length;
+    span->length -= prefix.length;
+    return true;
+}
+
+static inline char *span_copy(struct span span)
+{
+    return g_strndup(span.bytes, span.length);
+}
+
+/* Long listings are made of short pieces, for which a call into GLib costs more than the copy. */
+static inline void span_append(GString *out, struct span span)
+{
+    if (out->len + span.length >= out->allocated_len) {
+        g_string_append_len(out, span.bytes, (gssize)span.length);
+        return;
+    }
+    memcpy(out->str + out->len, span.bytes, span.length);
+    out->len += span.length;
+    out->str[out->len] = '\0';
+}

@@ -1,0 +1,154 @@
+#include "dis.h"
+
+/* The largest value, 2^32 - 1, has ten. */
+enum { MAX_DIGITS = 10 };
+
+void dis_reject(struct dis_reader *in, const char *fault)
+{
+    if (in->result != DIS_OK)
+        return;
+    in->result = DIS_BAD;
+    in->fault = fault;
+}
+
+bool dis_end_group(struct dis_reader *in, const char *start)
+{
+    if (in->result == DIS_SHORT)
+        in->at = start;
+    return in->result == DIS_OK;
+}
+
+static bool has_bytes(struct dis_reader *in, size_t count)
+{
+    if (in->result == DIS_OK && (size_t)(in->end - in->at) < count)
+        in->result = DIS_SHORT;
+    return in->result == DIS_OK;
+}
+
+static uint64_t read_digits(struct dis_reader *in, uint64_t count)
+{
+    uint64_t value = 0;
+
+    for (; count > 0 && has_bytes(in, 1); count--, in->at++) {
+        if (!g_ascii_isdigit(*in->at)) {
+            dis_reject(in, "a character that does not belong in a number");
+            break;
+        }
+        value = value * 10 + (uint64_t)(*in->at - '0');
+    }
+    return value;
+}
+
+static uint32_t read_magnitude(struct dis_reader *in, bool *negative)
+{
+    uint64_t digits = 1;
+
+    /* "2" "10" "+4294967295" is the longest chain, and trqauthd may put a needless "1" first. */
+    for (int counts = 0; has_bytes(in, 1) && *in->at != '+' && *in->at != '-'; counts++) {
+        if (*in->at == '0')
+            dis_reject(in, "a digit count that starts with 0");
+        digits = read_digits(in, digits);
+        if (digits > MAX_DIGITS || counts == 3)
+            dis_reject(in, "a number with too many digits");
+    }
+    if (in->result != DIS_OK)
+        return 0;
+    *negative = *in->at++ == '-';
+
+    uint64_t value = read_digits(in, digits);
+    if (value > UINT32_MAX)
+        dis_reject(in, "a number above 4294967295");
+    return in->result == DIS_OK ? (uint32_t)value : 0;
+}
+
+int64_t dis_read_signed(struct dis_reader *in)
+{
+    bool negative = false;
+    int64_t magnitude = read_magnitude(in, &negative);
+
+    return negative ? -magnitude : magnitude;
+}
+
+uint32_t dis_read_unsigned(struct dis_reader *in)
+{
+    uint32_t value;
+    bool negative = false;
+    const char *after = in->result == DIS_OK ? dis_peek_small(in->at, in->end, &value) : NULL;
+
+    if (after) {
+        in->at = after;
+        return value;
+    }
+    value = read_magnitude(in, &negative);
+    if (negative)
+        dis_reject(in, "a negative number where a count is due");
+    return in->result == DIS_OK ? value : 0;
+}
+
+struct span dis_read_bytes(struct dis_reader *in)
+{
+    uint32_t length = dis_read_unsigned(in);
+
+    if (length > DIS_MAX_STRING)
+        dis_reject(in, "a string longer than 1 MiB");
+    if (!has_bytes(in, length))
+        return SPAN("");
+    in->at += length;
+    return (struct span){in->at - length, length};
+}
+
+struct span dis_read_string(struct dis_reader *in)
+{
+    struct span string = dis_read_bytes(in);
+
+    if (!memchr(string.bytes, '\0', string.length))
+        return string;
+    dis_reject(in, "a NUL in a string");
+    return SPAN("");
+}
+
+/* Writes backwards from `end`, and returns where it stopped. */
+static char *put_digits(char *end, uint64_t value)
+{
+    do
+        *--end = (char)('0' + value % 10);
+    while (value /= 10);
+    return end;
+}
+
+static void write_integer(GString *out, char sign, uint64_t magnitude)
+{
+    char text[32];
+    char *end = text + sizeof(text);
+    char *start = put_digits(end, magnitude);
+    ptrdiff_t digits = end - start;
+
+    *--start = sign;
+    while (digits > 1) {
+        char *count = put_digits(start, (uint64_t)digits);
+        digits = start - count;
+        start = count;
+    }
+    span_append(out, (struct span){start, (size_t)(end - start)});
+}
+
+void dis_write_unsigned(GString *out, uint64_t value)
+{
+    write_integer(out, '+', value);
+}
+
+void dis_write_signed(GString *out, int64_t value)
+{
+    write_integer(out, value < 0 ? '-' : '+', value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+void dis_write_span(GString *out, struct span string)
+{
+    dis_write_unsigned(out, string.length);
+    span_append(out, string);
+}
+
+void dis_write_string(GString *out, const char *string)
+{
+    dis_write_span(out, span_of(string));
+}
