@@ -41,6 +41,19 @@ static inline bool span_take(struct span *span, struct span prefix)
     return true;
 }
 
+/* Moves the text before the first `separator`, or else all of it, from `rest` to `piece`. False if `rest` is empty. */
+static inline bool span_split(struct span *rest, char separator, struct span *piece)
+{
+    if (rest->length == 0)
+        return false;
+
+    const char *found = (const char *)memchr(rest->bytes, separator, rest->length);
+    *piece = (struct span){rest->bytes, found ? (size_t)(found - rest->bytes) : rest->length};
+    rest->bytes += piece->length + (found != NULL);
+    rest->length -= piece->length + (found != NULL);
+    return true;
+}
+
 static inline char *span_copy(struct span span)
 {
     return g_strndup(span.bytes, span.length);
@@ -56,4 +69,22 @@ static inline void span_append(GString *out, struct span span)
     memcpy(out->str + out->len, span.bytes, span.length);
     out->len += span.length;
     out->str[out->len] = '\0';
+}
+
+/* Writes `value` in decimal so that it ends just before `end`, and returns it. */
+static inline struct span span_of_number(char *end, guint64 value)
+{
+    char *start = end;
+
+    do
+        *--start = (char)('0' + value % 10);
+    while (value /= 10);
+    return (struct span){start, (size_t)(end - start)};
+}
+
+static inline void span_append_number(GString *out, guint64 value)
+{
+    char digits[20];
+
+    span_append(out, span_of_number(digits + sizeof(digits), value));
 }

@@ -107,27 +107,18 @@ struct span dis_read_string(struct dis_reader *in)
     return SPAN("");
 }
 
-/* Writes backwards from `end`, and returns where it stopped. */
-static char *put_digits(char *end, uint64_t value)
-{
-    do
-        *--end = (char)('0' + value % 10);
-    while (value /= 10);
-    return end;
-}
-
+/* Builds the text backwards: the digits, the sign, then each count of digits before what it counts. */
 static void write_integer(GString *out, char sign, uint64_t magnitude)
 {
     char text[32];
     char *end = text + sizeof(text);
-    char *start = put_digits(end, magnitude);
-    ptrdiff_t digits = end - start;
+    size_t digits = span_of_number(end, magnitude).length;
+    char *start = end - digits;
 
     *--start = sign;
     while (digits > 1) {
-        char *count = put_digits(start, (uint64_t)digits);
-        digits = start - count;
-        start = count;
+        digits = span_of_number(start, digits).length;
+        start -= digits;
     }
     span_append(out, (struct span){start, (size_t)(end - start)});
 }

@@ -1,0 +1,44 @@
+#include "nodes/report.h"
+#include "nodes/item.h"
+
+struct report *report_new(const struct report_facts *facts, const struct gpu_card *gpus, struct span bytes)
+{
+    size_t gpus_size = facts->gpu_count * sizeof(*gpus);
+    struct report *report = g_malloc(sizeof(*report) + gpus_size + bytes.length);
+
+    atomic_init(&report->references, 1);
+    report->length = (uint32_t)bytes.length;
+    report->facts = *facts;
+    report->plugin_values = NULL;
+    if (gpus)
+        memcpy(report->gpus, gpus, gpus_size);
+    memcpy(&report->gpus[facts->gpu_count], bytes.bytes, bytes.length);
+    return report;
+}
+
+struct report *report_ref(struct report *report)
+{
+    if (report)
+        atomic_fetch_add_explicit(&report->references, 1, memory_order_relaxed);
+    return report;
+}
+
+void report_unref(struct report *report)
+{
+    if (!report || atomic_fetch_sub_explicit(&report->references, 1, memory_order_acq_rel) > 1)
+        return;
+    if (report->plugin_values)
+        g_ptr_array_unref(report->plugin_values);
+    g_free(report);
+}
+
+struct span report_find(const struct report *report, struct span key)
+{
+    struct dis_reader in = dis_reader_of(report_bytes(report));
+    struct span item;
+
+    for (const char *at = in.at; item_read(&in, &at, &item);)
+        if (span_take(&item, key))
+            return item;
+    return SPAN("");
+}
