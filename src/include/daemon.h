@@ -14,5 +14,6 @@ void daemon_ready(void);
 /* Takes the lock file until the process ends, and writes its id there. Fails, naming the holder, if one has it. */
 bool daemon_lock(const char *path, GError **error);
 
-/* Raises the limit on open files as far as is allowed, and ignores SIGPIPE. */
+/* Raises the limit on open files as far as is allowed, and ignores SIGPIPE and SIGXFSZ: a write to a closed
+ * socket, or to a log at the limit on file size, then merely fails. */
 void daemon_prepare_for_sockets(void);
