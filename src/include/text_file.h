@@ -9,6 +9,10 @@ enum { TEXT_FILE_MAX_SIZE = 64 << 20 };
  * be read, is too large, or is not text: it holds a NUL or is UTF-16. */
 char *text_file_read(const char *path, GError **error);
 
+/* Call when the look-up of `path` has failed and set errno. False, with the cause, unless there is simply nothing
+ * there. A broken link is a failure: its target may be on a lost mount. */
+bool text_file_is_missing(const char *path, GError **error);
+
 /* Walks over the lines of a text, which may start with a BOM and end its lines with LF, CRLF or CR. */
 struct text_lines {
     const char *next;

@@ -12,8 +12,9 @@ enum {
     NODE_MAX_SLOTS = 1 << 20,
     NODE_MAX_CARDS = 256, /* GPUs, and MICs */
     NODE_MAX_BOARDS = 1024,
-    NODE_MAX_NOTE = 8192,
-    NODE_MAX_COUNT = 1000000,
+    NODE_MAX_NOTE = 8192,       /* bytes; also of acl and requestid */
+    NODE_MAX_PROPERTIES = 8192, /* bytes, joined by commas */
+    NODE_MAX_COUNT = 1000000,   /* hosts and boards */
 };
 
 /* Strings are NULL when not given. */
