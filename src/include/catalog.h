@@ -39,7 +39,7 @@ struct catalog {
  * has none. */
 struct catalog catalog_of(enum batch_object object);
 
-/* These ignore letter case, as Torque's server does, and return NULL for an unknown name. */
+/* NULL for an unknown name. As in Torque, letter case matters for a resource but not for an attribute. */
 const struct catalog_entry *catalog_attribute(enum batch_object object, const char *name);
 const struct catalog_entry *catalog_resource(const char *name);
 

@@ -155,7 +155,7 @@ static const struct catalog_entry queue_attributes[] = {
     ENTRY("disallowed_types", LIST, OPERATOR),
     ONLY_FOR(EXECUTION, "checkpoint_dir", TEXT, OPERATOR),
     ONLY_FOR(EXECUTION, "checkpoint_min", NUMBER, OPERATOR),
-    ONLY_FOR(EXECUTION, "checkpoint_defaults", TEXT, OPERATOR),
+    ONLY_FOR(EXECUTION, "checkpoint_defaults", LIST, OPERATOR),
     ONLY_FOR(EXECUTION, "rendezvous_retry", NUMBER, OPERATOR),
     ONLY_FOR(EXECUTION, "reserved_expedite", NUMBER, OPERATOR),
     ONLY_FOR(EXECUTION, "reserved_sync", NUMBER, OPERATOR),
@@ -365,5 +365,7 @@ const struct catalog_entry *catalog_attribute(enum batch_object object, const ch
 
 const struct catalog_entry *catalog_resource(const char *name)
 {
-    return find(CATALOG(resources), name);
+    const struct catalog_entry *entry = find(CATALOG(resources), name);
+
+    return entry && strcmp(entry->name, name) == 0 ? entry : NULL;
 }
