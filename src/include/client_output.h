@@ -1,0 +1,22 @@
+/* What commands print: gathered in a GString, written in large blocks, and safe whatever bytes a peer sent. */
+#pragma once
+
+#include "span.h"
+
+/* Writes `out` to standard output and empties it. If that fails, the program says why and exits with 1. */
+void output_flush(GString *out);
+
+/* The same, once there is enough to be worth a system call. */
+void output_flush_if_full(GString *out);
+
+/* Prints a fixed text, as for --help, and exits. */
+G_NORETURN void output_and_exit(const char *text);
+
+/* Appends text that stays on its line and cannot steer a terminal: control characters other than tab become \xNN. */
+void output_text(GString *out, struct span text);
+
+/* The same, followed by blanks up to `width`. A longer text is not cut. */
+void output_padded(GString *out, struct span text, size_t width);
+
+/* Appends <name>text</name>. Bytes that XML cannot hold become \xNN in the text, and _ in the name. */
+void output_element(GString *out, struct span name, struct span text);
