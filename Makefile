@@ -6,7 +6,7 @@ SANITIZE ?=
 MAKEFLAGS += -j$(shell nproc) --no-print-directory
 
 PACKAGES = build-essential pkg-config libevent-dev libglib2.0-dev libssl-dev libsqlite3-dev libjansson-dev scdoc \
-           check libgtest-dev
+           check libgtest-dev iproute2
 LINT_PACKAGES = clang clang-format clang-tidy libclang-rt-dev shellcheck
 LIBRARIES = glib-2.0 libevent_core libevent_pthreads openssl sqlite3 jansson
 

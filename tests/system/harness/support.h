@@ -1,0 +1,15 @@
+/* What the harness's own files share. */
+#pragma once
+
+#include "harness.h"
+
+#include <glib.h>
+
+G_NORETURN void give_up(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Returns the result of a system call, unless it is negative. */
+int must(long result, const char *what);
+
+/* Frees `text` when the test ends. */
+const char *keep(char *text);
+void release_kept(void);
