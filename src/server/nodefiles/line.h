@@ -4,7 +4,8 @@
 #include "nodefiles/definition.h"
 #include "nodefiles/keys.h"
 
-enum { NODE_LINE_MAX_WORDS = 4096 };
+/* More than any line within the other limits has. */
+enum { NODE_LINE_MAX_WORDS = NODE_MAX_PROPERTIES + FILE_KEY_COUNT };
 
 /* `key=value`, or a bare property. */
 struct line_word {
