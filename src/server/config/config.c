@@ -5,8 +5,6 @@
 #include "config/value.h"
 #include "error.h"
 
-enum { MAX_QUEUES = 1024 };
-
 /* In the store the server is one record, whatever the host is called, and so is each queue. */
 static const char server_kind[] = "server", server_record[] = "settings", queue_kind[] = "queue";
 
@@ -165,8 +163,8 @@ static bool create_queue(const struct change *change, struct queue_range namesak
         return false;
     if (namesake.first != namesake.end)
         return refuse(error, PBSE_QUEEXIST);
-    if (queues->len >= MAX_QUEUES)
-        return refuse_because(error, PBSE_EXLIMIT, "a server has at most %d queues", MAX_QUEUES);
+    if (queues->len >= RULES_MAX_QUEUES)
+        return refuse_because(error, PBSE_EXLIMIT, "a server has at most %d queues", RULES_MAX_QUEUES);
     g_ptr_array_add(queues, settings_new(BATCH_QUEUE, change->request->name, NULL));
     return change_queues(change, (struct queue_range){queues->len - 1, queues->len}, error);
 }

@@ -3,7 +3,12 @@
 
 #include "config/settings.h"
 
-enum { RULES_MAX_TEXT_BYTES = 4096, RULES_MAX_ENTRIES = 10000, RULES_MAX_LIST_BYTES = 256 * 1024 };
+enum {
+    RULES_MAX_QUEUES = 1024,
+    RULES_MAX_TEXT_BYTES = 4096,
+    RULES_MAX_ENTRIES = 10000,
+    RULES_MAX_LIST_BYTES = 256 * 1024
+};
 
 /* `*value` is in the normal form of its type, and not empty. It may be replaced by its full spelling. */
 bool rules_check_value(const struct catalog_entry *attribute, const char *resource, char **value, GError **error);
