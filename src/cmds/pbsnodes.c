@@ -29,12 +29,12 @@ G_GNUC_PRINTF(2, 3) static int complain(const struct run *run, const char *forma
 }
 
 /* `name` is a node, `:property`, or empty for all. */
-static int visit_named(const struct run *run, char *name, client_visitor *visit, void *context)
+static int visit_named(const struct run *run, const char *name, client_visitor *visit, void *context)
 {
     bool why = run->options.action == SHOW_WHY;
     g_autoptr(GPtrArray) wanted = attribute_list_new();
     struct batch_request request = {
-        .type = BATCH_STATUS_NODE, .name = name, .attributes = wanted, .extension = why ? BATCH_WHY : NULL};
+        .type = BATCH_STATUS_NODE, .name = (char *)name, .attributes = wanted, .extension = why ? BATCH_WHY : NULL};
     g_autoptr(GError) error = NULL;
 
     if (run->options.action == SHOW_STATES) {
@@ -118,7 +118,7 @@ static void keep_first_note(const struct client_object *node, void *context)
         *note = span_copy(client_object_value(node, SPAN("note")));
 }
 
-static int add_note(const struct run *run, char *node, GPtrArray *changes)
+static int add_note(const struct run *run, const char *node, GPtrArray *changes)
 {
     g_autofree char *before = NULL;
     int status = run->options.note_use == NOTE_APPEND ? visit_named(run, node, keep_first_note, &before) : EXIT_SUCCESS;
@@ -129,7 +129,7 @@ static int add_note(const struct run *run, char *node, GPtrArray *changes)
 }
 
 /* One request carries both, so that a node is never offline without its note. */
-static int set_state_and_note(const struct run *run, char *node)
+static int set_state_and_note(const struct run *run, const char *node)
 {
     enum action action = run->options.action;
     g_autoptr(GPtrArray) changes = attribute_list_new();
@@ -198,23 +198,33 @@ static int act(const struct run *run)
     return status == EXIT_SUCCESS ? change_nodes(run) : status;
 }
 
+static struct client *connect_or_complain(const struct run *run)
+{
+    const char *named = run->options.server;
+    g_autoptr(GError) error = NULL;
+    struct client *client = client_connect(named, &error);
+
+    if (client)
+        return client;
+
+    g_autofree char *servers = named && *named ? g_strdup(named) : client_default_servers(NULL);
+    complain(run, "%s: cannot connect to server %s, error=%d (%s)\n", program_invocation_name, servers ? servers : "",
+             error->code, error->message);
+    return NULL;
+}
+
 int main(int argc, char **argv)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
-    g_autoptr(GError) error = NULL;
-    struct run run = {.options = options_parse(argc, argv), .out = out};
-    const char *named = run.options.server;
-    g_autofree char *servers = named && *named ? g_strdup(named) : client_default_servers(&error);
+    struct run run = {.options = options_parse(argc, argv)};
 
-    if (!servers)
-        return complain(&run, "%s: %s\n", program_invocation_name, error->message);
-    run.client = client_connect(servers, &error);
+    run.client = connect_or_complain(&run);
     if (!run.client)
-        return complain(&run, "%s: cannot connect to server %s, error=%d (%s)\n", program_invocation_name, servers,
-                        error->code, error->message);
+        return EXIT_FAILURE;
+    run.out = g_string_new(NULL);
 
     int status = act(&run);
     client_close(run.client);
-    output_flush(out);
+    output_flush(run.out);
+    g_string_free(run.out, TRUE);
     return status;
 }

@@ -37,7 +37,9 @@ void output_and_exit(const char *text)
 }
 
 /* For one signed byte or a vector of them: those above ASCII are negative. */
-#define NEEDS_CARE(byte) (((byte) < ' ') | ((byte) == 0x7f) | ((byte) == '<') | ((byte) == '>') | ((byte) == '&'))
+#define NEEDS_CARE(byte)                                                                                               \
+    (((byte) < ' ') | ((byte) == 0x7f) | ((byte) == '<') | ((byte) == '>') | ((byte) == '&') | ((byte) == '"') |       \
+     ((byte) == '\''))
 
 /* How many bytes at the start of `text` can be copied as they are. Listings spend most of their time here. */
 static size_t count_plain(struct span text)
@@ -74,17 +76,19 @@ static size_t printable_length(struct span text, bool xml)
     return (size_t)g_unichar_to_utf8(character, NULL);
 }
 
-static const char *xml_entity(const GString *out, char byte)
+static const char *xml_entity(char byte)
 {
-    if (byte == '>') /* Torque leaves it alone, as XML allows everywhere else */
-        return out->len >= 2 && strcmp(out->str + out->len - 2, "]]") == 0 ? "&gt;" : NULL;
-    return byte == '<' ? "&lt;" : byte == '&' ? "&amp;" : NULL;
+    static const char special[] = "<>&\"'";
+    static const char entities[][8] = {"&lt;", "&gt;", "&amp;", "&quot;", "&apos;"};
+    const char *found = memchr(special, byte, G_N_ELEMENTS(entities));
+
+    return found ? entities[found - special] : NULL;
 }
 
 /* Returns how many bytes of `text` it took. */
 static size_t append_character(GString *out, struct span text, bool xml)
 {
-    const char *entity = xml ? xml_entity(out, text.bytes[0]) : NULL;
+    const char *entity = xml ? xml_entity(text.bytes[0]) : NULL;
     size_t length = printable_length(text, xml);
 
     if (entity)

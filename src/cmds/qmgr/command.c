@@ -136,6 +136,8 @@ static bool attribute_comes_next(struct parser ahead, const struct command *comm
     take_until(&ahead, "");
     if (operator_length(after_blanks(ahead.at)))
         return true;
+    if (command->verb == VERB_SET && *after_blanks(ahead.at)) /* "set node gpus np = 2" */
+        return false;
     return !must_be_a_name && strcmp(entry->name, word) == 0 && (!has_resource || catalog_has_resources(entry));
 }
 
@@ -148,7 +150,7 @@ static void add_target(struct command *command, struct span text)
         *server++ = '\0';
     else if (command->object == BATCH_SERVER)
         server = name;
-    if (g_strcmp0(server, "default") == 0)
+    if (server && strcmp(server, "default") == 0)
         *server = '\0';
     target_list_add(command->targets, name, g_strcmp0(server, "active") == 0 ? NULL : server);
 }

@@ -66,15 +66,28 @@ static bool append_line(struct script *script, GError **error)
     return true;
 }
 
-/* Reads lines until one is neither blank, a comment, nor continued. */
+/* The first `stop` outside quotes, or the end. `*quote` is the quote that is open, or NUL. */
+static char *find_unquoted(char *text, char stop, char *quote)
+{
+    for (; *text && (*quote || *text != stop); text++)
+        if (*text == *quote)
+            *quote = '\0';
+        else if (!*quote && (*text == '"' || *text == '\''))
+            *quote = *text;
+    return text;
+}
+
+/* Reads lines, less their comments, until one is neither blank nor continued. */
 static bool read_line(struct script *script, GError **error)
 {
     GString *line = g_string_truncate(script->line, 0);
+    char quote = '\0';
 
     for (size_t start = 0; append_line(script, error); start = line->len) {
-        const char *first = line->str + start + strspn(line->str + start, " \t");
+        char *added = line->str + start;
 
-        g_string_truncate(line, *first == '#' ? start : start + strlen(g_strchomp(line->str + start)));
+        *find_unquoted(added, '#', &quote) = '\0';
+        g_string_truncate(line, start + strlen(g_strchomp(added)));
         if (line->len == start)
             continue;
         if (line->str[line->len - 1] != '\\')
@@ -83,18 +96,6 @@ static bool read_line(struct script *script, GError **error)
     }
     g_string_truncate(line, 0);
     return false;
-}
-
-static char *find_command_end(char *text)
-{
-    for (;; text++) {
-        text += strcspn(text, ";#\"'");
-        if (*text != '"' && *text != '\'')
-            return text;
-        text = strchrnul(text + 1, *text);
-        if (!*text)
-            return text;
-    }
 }
 
 const char *script_next(struct script *script, GError **error)
@@ -108,7 +109,7 @@ const char *script_next(struct script *script, GError **error)
         }
 
         char *command = script->rest;
-        char *end = find_command_end(command);
+        char *end = find_unquoted(command, ';', &(char){'\0'});
         script->rest = *end == ';' ? end + 1 + strspn(end + 1, " \t") : end;
         *end = '\0';
         if (command[strspn(command, " \t")])

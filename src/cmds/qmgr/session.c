@@ -78,17 +78,17 @@ static struct client *client_of(struct session *session, const char *server)
     return client;
 }
 
-static struct batch_request status_request(enum batch_object object, char *name, GPtrArray *wanted)
+static struct batch_request status_request(enum batch_object object, const char *name, GPtrArray *wanted)
 {
     enum batch_type type = object == BATCH_SERVER  ? BATCH_STATUS_SERVER
                            : object == BATCH_QUEUE ? BATCH_STATUS_QUEUE
                                                    : BATCH_STATUS_NODE;
 
-    return (struct batch_request){.type = type, .name = name, .attributes = wanted};
+    return (struct batch_request){.type = type, .name = (char *)name, .attributes = wanted};
 }
 
 /* If there was nothing to show, it fails without an error. */
-static bool show(struct session *session, struct client *client, const struct command *command, char *name,
+static bool show(struct session *session, struct client *client, const struct command *command, const char *name,
                  GError **error)
 {
     client_visitor *visit = command->verb == VERB_LIST ? show_listed : show_printed;
@@ -101,12 +101,12 @@ static bool show(struct session *session, struct client *client, const struct co
     return client_status(client, &request, visit, &(struct display){.out = session->out}, error) > 0;
 }
 
-static bool change(struct client *client, const struct command *command, char *name, GError **error)
+static bool change(struct client *client, const struct command *command, const char *name, GError **error)
 {
     struct batch_request request = {.type = BATCH_MANAGER,
                                     .command = (enum batch_command)command->verb,
                                     .object = command->object,
-                                    .name = name,
+                                    .name = (char *)name,
                                     .attributes = command->attributes};
 
     return client_request(client, &request, NULL, error);
@@ -117,11 +117,11 @@ static bool only_shows(const struct command *command)
     return command->verb == VERB_LIST || command->verb == VERB_PRINT;
 }
 
-static enum outcome run_on_server(struct session *session, const struct command *command, char *name,
+static enum outcome run_on_server(struct session *session, const struct command *command, const char *name,
                                   const char *server)
 {
     struct client *client = client_of(session, server);
-    char *sent_name = command->object == BATCH_SERVER ? "" : name;
+    const char *sent_name = command->object == BATCH_SERVER ? "" : name;
     g_autoptr(GError) error = NULL;
 
     if (!client)
