@@ -45,14 +45,15 @@ char *text_file_read(const char *path, GError **error)
 {
     struct stat status;
     g_autofree char *text = NULL;
+    g_autoptr(GError) fault = NULL;
     gsize length = 0;
 
     if (stat(path, &status) != 0)
         return text_file_is_missing(path, error) ? g_strdup("") : NULL;
     if (!check_is_readable(path, &status, error))
         return NULL;
-    if (!g_file_get_contents(path, &text, &length, NULL)) {
-        fail_errno(error, "%s", path);
+    if (!g_file_get_contents(path, &text, &length, &fault)) {
+        fail(error, "%s: %s", path, fault->message);
         return NULL;
     }
     return check_is_text(path, text, length, error) ? g_steal_pointer(&text) : NULL;

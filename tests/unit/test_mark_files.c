@@ -29,14 +29,16 @@ START_TEST(both_files_make_one_mark_a_node)
 }
 END_TEST
 
-START_TEST(each_bad_state_is_named)
+START_TEST(each_bad_line_is_named)
 {
     g_autoptr(GError) error = NULL;
 
     unit_write("node_status", "n1 offline\nn2 1\nn3\n");
+    unit_write("node_note", "n1\xc2\xa0note\n");
     ck_assert_ptr_null(mark_files_load(unit_path(""), &error));
     ck_assert_ptr_nonnull(strstr(error->message, "node_status:1: \"n1\" needs its state as a number"));
     ck_assert_ptr_nonnull(strstr(error->message, "node_status:3: \"n3\""));
+    ck_assert_ptr_nonnull(strstr(error->message, "node_note:1: \"n1\\xc2\\xa0note\" is not a node name"));
 }
 END_TEST
 
@@ -69,7 +71,7 @@ END_TEST
 void unit_add_tests(TCase *tests)
 {
     tcase_add_test(tests, both_files_make_one_mark_a_node);
-    tcase_add_test(tests, each_bad_state_is_named);
+    tcase_add_test(tests, each_bad_line_is_named);
     tcase_add_test(tests, marks_are_saved_in_torques_form);
     tcase_add_test(tests, file_that_says_so_already_is_left_alone);
 }

@@ -25,6 +25,7 @@ static const char *const readings[][2] = {
     {"a:ts\nb[1-2]:TS np=2", "a; b1 np=2; b2 np=2"},
     {"127.1.0.[1-2] gpus=0 mics=0 num_node_boards=0", "127.1.0.1; 127.1.0.2"},
     {"a x,y, z properties=w,x", "a properties=x,y,z,w"},
+    {"a aib iba ib b ib", "a properties=aib,iba,ib,b"},
     {"a acl=user==x#1:y requestid=7 #c", "a acl=user==x#1:y requestid=7"},
     {"a note=\"bad  # \\\"fan\\\" c:\\x\" state=Down,Offline # c", "a state=offline note=bad  # \"fan\" c:\\x"},
     {"a note=\"\" state=down TTL=0\nb state=free", "a; b"},

@@ -117,18 +117,27 @@ static bool check_property(const char *property, GError **error)
     return true;
 }
 
+static bool is_listed(const char *list, const char *item)
+{
+    size_t length = strlen(item);
+
+    for (const char *at = list; (at = strstr(at, item)); at = strchrnul(at, ','))
+        if ((at == list || at[-1] == ',') && (at[length] == ',' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
 static bool read_properties(const struct file_key *key, const char *value, GString *out, GError **error)
 {
     if (strlen(value) > key->most)
         return fail(error, "the properties are longer than %u bytes", key->most);
 
-    g_auto(GStrv) items = g_strsplit(value, ",", -1);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (char **item = items; *item; item++) {
-        if (!check_property(g_strstrip(*item), error))
+    g_autofree char *items = g_strdup(value);
+    for (char *rest = items, *item; (item = strsep(&rest, ","));) {
+        if (!check_property(g_strstrip(item), error))
             return false;
-        if (**item && g_hash_table_add(seen, *item))
-            g_string_append(g_string_append(out, out->len ? "," : ""), *item);
+        if (*item && !is_listed(out->str, item))
+            g_string_append(g_string_append(out, out->len ? "," : ""), item);
     }
     return true;
 }

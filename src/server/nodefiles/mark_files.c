@@ -94,6 +94,8 @@ static bool read_line(struct reader *reader, const struct mark_file *file, struc
         return true;
     if (*value)
         *value++ = '\0';
+    if (!g_str_is_ascii(name)) /* most likely a no-break space, which would hide the line's node */
+        return fail(error, "%s is not a node name followed by a plain blank", quoted(span_of(name)).text);
     return file->read(mark_of(reader, name), value, error);
 }
 
