@@ -30,13 +30,18 @@ struct address address_of_ipv4(struct in_addr ip);
 bool address_parse(const char *text, struct address *address);
 struct address_text address_format(struct address address);
 bool address_equal(struct address one, struct address other);
-guint address_hash(struct address address);
 bool address_is_ipv4(struct address address);
 bool address_is_loopback(struct address address);
+
+/* For a GHashTable whose keys are, or start with, a struct address. */
+guint address_key_hash(gconstpointer key);
+gboolean address_key_equal(gconstpointer one, gconstpointer other);
 
 /* Looks a host up, which may block for long. Returns a GArray of distinct struct address, or NULL. If `canonical` is
  * given, the caller frees the full name stored there. */
 GArray *address_resolve(const char *host, char **canonical, GError **error);
+
+GArray *address_list_of(struct address address);
 bool address_list_has(const GArray *addresses, struct address address);
 
 struct endpoint endpoint_from_socket(const union socket_address *socket_address);

@@ -50,13 +50,24 @@ bool address_equal(struct address one, struct address other)
     return IN6_ARE_ADDR_EQUAL(&one.ip, &other.ip);
 }
 
-guint address_hash(struct address address)
+gboolean address_key_equal(gconstpointer one, gconstpointer other)
 {
+    return address_equal(*(const struct address *)one, *(const struct address *)other);
+}
+
+guint address_key_hash(gconstpointer key)
+{
+    const struct address *address = key;
     guint hash = 0;
 
     for (int i = 0; i < 4; i++)
-        hash = (hash + ntohl(address.ip.s6_addr32[i])) * 0x9e3779b1U;
+        hash = (hash + ntohl(address->ip.s6_addr32[i])) * 0x9e3779b1U;
     return hash;
+}
+
+GArray *address_list_of(struct address address)
+{
+    return g_array_append_val(g_array_sized_new(FALSE, FALSE, sizeof(address), 1), address);
 }
 
 bool address_list_has(const GArray *addresses, struct address address)

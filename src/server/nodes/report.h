@@ -3,6 +3,7 @@
 #pragma once
 
 #include "nodes/layout.h"
+#include "nodes/name.h"
 
 #include <stdatomic.h>
 
@@ -59,6 +60,13 @@ static inline struct span report_bytes(const struct report *report)
 static inline struct span report_extent(const struct report *report, struct extent extent)
 {
     return (struct span){report_bytes(report).bytes + extent.start, extent.length};
+}
+
+static inline struct name report_name(const struct report *report)
+{
+    struct span text = report_extent(report, report->facts.name);
+
+    return (struct name){text.bytes, (uint32_t)text.length, report->facts.name_hash};
 }
 
 static inline bool report_has(const struct report *report, enum report_part part)

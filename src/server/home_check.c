@@ -1,0 +1,42 @@
+#include "home_check.h"
+#include "admin/saved.h"
+#include "error.h"
+#include "nodefiles/node_files.h"
+#include "server_home.h"
+
+#include <unistd.h>
+
+static void print_summary(const char *home, const struct saved *saved, FILE *out)
+{
+    guint64 nodes = 0, slots = 0, gpus = 0;
+
+    for (guint i = 0; i < saved->files.entries->len; i++) {
+        const struct node_definition *definition = g_array_index(saved->files.entries, struct node_entry, i).definition;
+        nodes += MAX(definition->board_count, 1);
+        slots += definition->board_count ? 0 : definition->np;
+        for (unsigned board = 0; board < definition->board_count; board++)
+            slots += node_definition_board_slots(definition, board);
+        gpus += definition->gpus;
+    }
+    fprintf(out,
+            "%s is in order: %" G_GUINT64_FORMAT " nodes, %" G_GUINT64_FORMAT " slots, %" G_GUINT64_FORMAT " GPUs\n",
+            home, nodes, slots, gpus);
+}
+
+bool home_check(const char *home, FILE *out, GError **error)
+{
+    g_autofree char *private_folder = server_home_private_folder(home);
+    g_autofree char *store_path = server_home_store_path(home);
+    struct saved saved = {0};
+
+    if (access(home, R_OK | X_OK) < 0)
+        return fail_errno(error, "%s", home);
+
+    struct store *store = store_open(store_path, STORE_READ_ONLY, error);
+    bool in_order = store && saved_load(&saved, store, private_folder, g_get_host_name(), error);
+    if (in_order)
+        print_summary(home, &saved, out);
+    saved_clear(&saved);
+    store_close(store);
+    return in_order;
+}

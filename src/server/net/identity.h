@@ -1,0 +1,31 @@
+/* Who a client is: the user that its connection proves, and the names of its host. */
+#pragma once
+
+#include "net/connection.h"
+
+struct identity {
+    char *user;
+    GPtrArray *host_names; /* NULL-terminated */
+    char *author;          /* user@host */
+    bool on_server_host;
+    bool is_server_user;
+    bool on_node;
+    char *hosts_equiv;
+    uid_t uid; /* on the Unix socket */
+    struct connection *connection;
+};
+
+enum identity_result {
+    IDENTITY_KNOWN,
+    IDENTITY_PENDING, /* a worker is looking names up, and will resume the connection */
+    IDENTITY_UNPROVEN,
+};
+
+/* Start with a zeroed struct, and call it until it is known. */
+enum identity_result identity_establish(struct identity *identity, struct connection *connection);
+void identity_clear(struct identity *identity);
+
+enum privilege identity_privilege(const struct identity *identity, const struct config *config);
+
+/* The user's name, or else the number. It may block. */
+char *user_name_of(uid_t uid);
