@@ -42,6 +42,16 @@ Text server_log()
     return read_file("server_logs/*");
 }
 
+Text numbered_hosts(int count)
+{
+    Text lines;
+
+    for (int i = 1; i <= count; i++)
+        lines +=
+            "10.3." + std::to_string(i / 200) + "." + std::to_string(i % 200 + 1) + " c" + std::to_string(i) + "\n";
+    return lines;
+}
+
 // --- Programs ---
 
 pid_t start(const Words &command, const Text &input)

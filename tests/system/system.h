@@ -66,6 +66,9 @@ Text read_file(const Text &pattern); // empty if there is none
 bool file_exists(const Text &path);
 Text server_log();
 
+// Lines for /etc/hosts that give c1 to cCOUNT an address each.
+Text numbered_hosts(int count);
+
 // --- Programs ---
 
 struct Outcome {

@@ -36,6 +36,9 @@ void sandbox_enter(const char *programs_folder);
 void sandbox_begin_test(void);
 void sandbox_end_test(void);
 
+/* Writes to a file under /proc, such as a setting of the test's network. */
+void tell_kernel(const char *path, const char *text);
+
 /* Replaces a file in one step, making its folders. */
 void file_write(const char *path, const char *text);
 

@@ -34,7 +34,7 @@ static const char *const first_environment[][2] = {
     {"G_SLICE", "always-malloc"}, /* sanitizers cannot see into GLib's own allocator */
 };
 
-static void tell_kernel(const char *path, const char *text)
+void tell_kernel(const char *path, const char *text)
 {
     int fd = must(open(path, O_WRONLY), path);
 
