@@ -30,7 +30,8 @@ struct batch_reply batch_reply_read(struct dis_reader *in)
 {
     struct batch_reply reply = {.text = SPAN("")};
 
-    if (dis_read_unsigned(in) != DIS_PROTOCOL_BATCH || dis_read_unsigned(in) != BATCH_VERSION)
+    uint32_t protocol = dis_read_unsigned(in);
+    if (protocol != DIS_PROTOCOL_BATCH || dis_read_unsigned(in) != BATCH_VERSION)
         dis_reject(in, "not a batch reply");
     reply.code = (int)dis_read_signed(in);
     dis_read_signed(in);

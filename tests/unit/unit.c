@@ -24,7 +24,7 @@ const char *unit_write(const char *name, const char *text)
     const char *path = unit_path(name);
 
     g_mkdir_with_parents(unit_keep(g_path_get_dirname(path)), 0700);
-    ck_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL));
+    ck_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, NULL));
     return path;
 }
 

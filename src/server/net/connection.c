@@ -31,13 +31,13 @@ static void free_buffer(GString **buffer)
         g_string_free(g_steal_pointer(buffer), TRUE);
 }
 
-/* Returns how much all connections hold now. */
+/* Returns how much all connections hold now, or 0 if this one holds what it did. */
 static size_t count_unfinished(struct connection *connection, size_t bytes)
 {
     size_t change = bytes - connection->counted_bytes;
 
     connection->counted_bytes = bytes;
-    return change ? connection->loop->server->unfinished_bytes += change : 0;
+    return change ? atomic_fetch_add(&connection->loop->server->unfinished_bytes, change) + change : 0;
 }
 
 static void end_connection(struct connection *connection, const char *cause)

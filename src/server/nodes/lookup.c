@@ -110,9 +110,9 @@ static bool await_fresh_lookup(struct cluster *cluster, struct host *host, const
 
 static char *copy_uname_host(const struct report *report)
 {
-    struct span uname = report_find(report, SPAN("uname=")), word = SPAN("");
+    struct span uname = report_find(report, SPAN("uname=")), system, host;
 
-    return span_split(&uname, ' ', &word) && span_split(&uname, ' ', &word) ? span_copy(word) : NULL;
+    return span_split(&uname, ' ', &system) && span_split(&uname, ' ', &host) ? span_copy(host) : NULL;
 }
 
 static bool await_adoption(struct cluster *cluster, struct sender *sender, const struct message *message)
