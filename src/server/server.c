@@ -194,4 +194,5 @@ void server_run(struct server *server)
         loop_stop(server->loops->pdata[i]);
     home_socket_remove(server->options->home, server->options->port);
     log_event(LOG_CLASS_SYSTEM, LOG_OBJECT_SERVER, server->name, "Server shutdown completed");
+    log_close();
 }

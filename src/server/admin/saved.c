@@ -91,7 +91,7 @@ static bool load_meta(void *data, const char *name, const GPtrArray *attributes,
 }
 
 /* A name that is no node gets a record too: its line may only have been taken out for a while. */
-static bool import_marks(GPtrArray *records, const char *private_folder, GError **error)
+static void import_marks(GPtrArray *records, const char *private_folder, GError **error)
 {
     g_autoptr(GArray) marks = mark_files_load(private_folder, error);
 
@@ -104,16 +104,29 @@ static bool import_marks(GPtrArray *records, const char *private_folder, GError 
         record->marked_at = time(NULL);
         g_ptr_array_add(records, record);
     }
-    return marks != NULL;
+}
+
+/* So that one attempt names the faults of every file. Takes over `fault`, and returns whether there are none. */
+static bool add_fault(GError **error, GError *fault)
+{
+    if (fault && *error) {
+        g_prefix_error(&fault, "%s\n", (*error)->message);
+        g_clear_error(error);
+    }
+    if (fault)
+        *error = fault;
+    return *error == NULL;
 }
 
 bool saved_files_load(struct saved_files *files, const char *private_folder, const struct journal *journal,
                       GError **error)
 {
     g_autofree char *hierarchy = g_build_filename(private_folder, "mom_hierarchy", NULL);
+    GError *fault = NULL;
 
-    return (files->entries = node_files_load(private_folder, journal->edits, error)) &&
-           (files->hierarchy = hierarchy_load(hierarchy, error));
+    files->entries = node_files_load(private_folder, journal->edits, error);
+    files->hierarchy = hierarchy_load(hierarchy, &fault);
+    return add_fault(error, fault);
 }
 
 void saved_files_clear(struct saved_files *files)
@@ -130,11 +143,15 @@ bool saved_load(struct saved *saved, struct store *store, const char *private_fo
     saved->config = config_load(store, server_name, error);
     if (!saved->config || !store_load(store, META_KIND, load_meta, saved, error) ||
         !store_load(store, EDIT_KIND, load_edit, &saved->journal, error) ||
-        !saved_files_load(&saved->files, private_folder, &saved->journal, error))
+        !store_load(store, NODE_KIND, load_record, saved->records, error))
         return false;
+
+    GError *fault = NULL;
     saved->is_new = !saved->address_digest;
-    return saved->is_new ? import_marks(saved->records, private_folder, error)
-                         : store_load(store, NODE_KIND, load_record, saved->records, error);
+    saved_files_load(&saved->files, private_folder, &saved->journal, error);
+    if (saved->is_new)
+        import_marks(saved->records, private_folder, &fault);
+    return add_fault(error, fault);
 }
 
 void saved_clear(struct saved *saved)

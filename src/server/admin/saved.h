@@ -26,7 +26,7 @@ struct saved {
     char *address_digest; /* of the cluster addresses that moms were last known to have */
 };
 
-/* Start with a zeroed struct, and clear it whatever the result. */
+/* Start with a zeroed struct, and clear it whatever the result. `error` must not be NULL. */
 bool saved_load(struct saved *saved, struct store *store, const char *private_folder, const char *server_name,
                 GError **error);
 void saved_clear(struct saved *saved);
