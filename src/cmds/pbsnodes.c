@@ -4,8 +4,6 @@
 #include "pbsnodes/why.h"
 
 #include <errno.h>
-#include <glib/gprintf.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { EXIT_NO_NODES = 2 };
@@ -23,7 +21,7 @@ G_GNUC_PRINTF(2, 3) static int complain(const struct run *run, const char *forma
 
     va_start(arguments, format);
     if (!run->options.quiet)
-        g_vfprintf(stderr, format, arguments);
+        output_error_v(format, arguments);
     va_end(arguments);
     return EXIT_FAILURE;
 }

@@ -26,14 +26,14 @@ static int stop(const char *server, bool only_if_local)
     int status = EXIT_SUCCESS;
 
     if (!client) {
-        fprintf(stderr, "qterm: could not connect to server '%s' (%d) %s\n", server, error->code, error->message);
+        output_error("qterm: could not connect to server '%s' (%d) %s\n", server, error->code, error->message);
         return EXIT_NOT_STOPPED;
     }
     if (only_if_local && !client_is_local(client)) {
         fputs("qterm: the server runs on another host, so -l leaves it running\n", stderr);
         status = EXIT_NOT_LOCAL;
     } else if (!client_request(client, &request, NULL, &error)) {
-        fprintf(stderr, "qterm: %s%s\n", error->message, server);
+        output_error("qterm: %s%s\n", error->message, server);
         status = EXIT_NOT_STOPPED;
     }
     client_close(client);

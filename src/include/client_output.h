@@ -15,7 +15,11 @@ G_NORETURN void output_and_exit(const char *text);
 /* Appends text that stays on its line and cannot steer a terminal: control characters other than tab become \xNN. */
 void output_text(GString *out, struct span text);
 
-/* The same, followed by blanks up to `width`. A longer text is not cut. */
+/* Writes a message to standard error, each of its lines as output_text() would: it may quote a server or a file. */
+void output_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void output_error_v(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);
+
+/* As output_text(), followed by blanks up to `width`. A longer text is not cut. */
 void output_padded(GString *out, struct span text, size_t width);
 
 /* Appends <name>text</name>. Bytes that XML cannot hold become \xNN in the text, and _ in the name. */

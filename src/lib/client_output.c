@@ -118,6 +118,28 @@ void output_text(GString *out, struct span text)
     append_escaped(out, text, false);
 }
 
+void output_error_v(const char *format, va_list arguments)
+{
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    g_auto(GStrv) lines = g_strsplit(message, "\n", 0);
+    g_autoptr(GString) out = g_string_new(NULL);
+
+    for (char **line = lines; *line; line++) {
+        output_text(out, span_of(*line));
+        g_string_append(out, line[1] ? "\n" : "");
+    }
+    fputs(out->str, stderr);
+}
+
+void output_error(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    output_error_v(format, arguments);
+    va_end(arguments);
+}
+
 void output_padded(GString *out, struct span text, size_t width)
 {
     size_t end = out->len + width;

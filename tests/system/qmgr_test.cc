@@ -79,6 +79,12 @@ TEST_F(Qmgr, OnlyCarryingOutNeedsAServer)
     EXPECT_TEXT(outcome.err, "qmgr: cannot connect to server  (errno=111) Connection refused\n");
 }
 
+TEST_F(Qmgr, AnErrorShowsBytesThatCannotBeSeen)
+{
+    EXPECT_TEXT(run({"qmgr", "-n"}, "\x1b[1mp s\n").err,
+                "qmgr: Illegal operation: \\x1b[1mp\nTry 'help' if you are having trouble.\n");
+}
+
 TEST_F(Qterm, StopsTheServer)
 {
     const pid_t server = start_server();

@@ -2,8 +2,6 @@
 #include "client_output.h"
 #include "show.h"
 
-#include <glib/gprintf.h>
-
 struct session {
     struct session_options options;
     GString *out;
@@ -50,7 +48,7 @@ void session_complain(const struct session *session, const char *format, ...)
     output_flush(session->out);
     va_start(arguments, format);
     if (!session->options.silent)
-        g_vfprintf(stderr, format, arguments);
+        output_error_v(format, arguments);
     va_end(arguments);
 }
 
