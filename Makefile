@@ -3,7 +3,7 @@ BUILD    ?= build
 PREFIX   ?= /usr/local
 CFLAGS   ?= -O2 -g
 SANITIZE ?=
-MAKEFLAGS += -j$(shell nproc) --no-print-directory
+MAKEFLAGS += $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc)) --no-print-directory
 
 PACKAGES = build-essential pkg-config libevent-dev libglib2.0-dev libssl-dev libsqlite3-dev libjansson-dev scdoc \
            check libgtest-dev iproute2

@@ -2,6 +2,7 @@
 #include "home_check.h"
 #include "server.h"
 
+#include <malloc.h>
 #include <stdio.h>
 
 /* Torque's, for a home that cannot be loaded. */
@@ -11,6 +12,8 @@ static bool serve(const struct options *options, GError **error)
 {
     static struct server server;
 
+    /* One loop frees the report that another made. With an arena each, the memory could not be used again. */
+    mallopt(M_ARENA_MAX, 1);
     daemon_prepare_for_sockets();
     if ((!options->foreground && !daemon_detach(error)) || !server_start(&server, options, error))
         return false;

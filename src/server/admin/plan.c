@@ -1,4 +1,5 @@
 #include "admin/plan.h"
+#include "nodefiles/keys.h"
 
 enum step_kind { STEP_DEFINE, STEP_DROP, STEP_RECORD, STEP_STATE };
 
@@ -8,24 +9,6 @@ struct step {
     struct node_definition *definition;
     struct node_record *record;
     struct state_change state;
-};
-
-/* In the order in which Torque writes them. */
-static const char *const file_keys[] = {
-    "np",
-    "gpus",
-    "mics",
-    "num_node_boards",
-    "numa_board_str",
-    "mom_service_port",
-    "mom_manager_port",
-    "numa_gpu_node_str",
-    "TTL",
-    "acl",
-    "requestid",
-    "properties",
-    "state",
-    "note",
 };
 
 static void step_clear(gpointer data)
@@ -74,10 +57,10 @@ void plan_define(struct plan *plan, const char *host, const struct node_definiti
     if (!in_file)
         g_ptr_array_add(plan->edits, node_edit_new(NODE_EDIT_CREATE, host, NULL, NULL));
     for (size_t i = 0; i < G_N_ELEMENTS(file_keys); i++) {
-        g_autofree char *before = in_file ? node_definition_get(in_file, file_keys[i]) : NULL;
-        g_autofree char *after = node_definition_get(definition, file_keys[i]);
+        g_autofree char *before = in_file ? node_definition_get(in_file, file_keys[i].name) : NULL;
+        g_autofree char *after = node_definition_get(definition, file_keys[i].name);
         if (g_strcmp0(before, after) != 0)
-            g_ptr_array_add(plan->edits, node_edit_new(NODE_EDIT_SET, host, file_keys[i], after));
+            g_ptr_array_add(plan->edits, node_edit_new(NODE_EDIT_SET, host, file_keys[i].name, after));
     }
     add_step(plan, host, (struct step){STEP_DEFINE, .definition = node_definition_ref(definition)});
 }

@@ -6,6 +6,9 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
+#include <linux/filter.h>
+#include <netinet/ip.h>
+#include <netinet/ip6.h>
 #include <netinet/tcp.h>
 #include <unistd.h>
 
@@ -85,22 +88,48 @@ static int bind_socket(struct endpoint endpoint, bool is_shared)
     return -1;
 }
 
+/* A mom speaks first, so its connection need not wake a loop before the report is there; that saves a third of a
+ * report's cost. A client says nothing until it has been vouched for, and so must be accepted at once. Each loop thus
+ * has two sockets, and this program has the kernel choose between them by the source port. A wrong guess, as for a
+ * packet with IP options, costs only time. */
+static bool steer_by_source_port(int fd, bool is_ipv4, unsigned loop_count)
+{
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_H | BPF_ABS, SKF_NET_OFF + (int)(is_ipv4 ? sizeof(struct ip) : sizeof(struct ip6_hdr))),
+        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, IPPORT_RESERVED, 3, 0),
+        /* Reports that come in on one core go to one loop, which then takes several each time it wakes. */
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, SKF_AD_OFF + SKF_AD_CPU),
+        BPF_STMT(BPF_ALU | BPF_MOD | BPF_K, loop_count),
+        BPF_STMT(BPF_RET | BPF_A, 0),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, SKF_AD_OFF + SKF_AD_RANDOM),
+        BPF_STMT(BPF_ALU | BPF_MOD | BPF_K, loop_count),
+        BPF_STMT(BPF_ALU | BPF_ADD | BPF_K, loop_count),
+        BPF_STMT(BPF_RET | BPF_A, 0),
+    };
+    struct sock_fprog program = {G_N_ELEMENTS(steps), steps};
+
+    return setsockopt(fd, SOL_SOCKET, SO_ATTACH_REUSEPORT_CBPF, &program, sizeof(program)) == 0;
+}
+
 /* Leaves the cause of a failure in errno. */
 static bool listen_on(struct server *server, struct endpoint endpoint)
 {
+    guint loop_count = server->loops->len;
     /* A shared socket would join another server's in silence; this one finds the port taken. */
-    int probe = bind_socket(endpoint, false);
+    int fd = bind_socket(endpoint, false);
 
-    if (probe < 0)
+    if (fd < 0)
         return false;
-    close(probe);
-    for (guint i = 0; i < server->loops->len; i++) {
-        int fd = bind_socket(endpoint, true);
+    close(fd);
+    for (guint i = 0; i < 2 * loop_count; i++) {
+        fd = bind_socket(endpoint, true);
         if (fd < 0 || listen(fd, INT_MAX) < 0)
             return false;
-        watch(server->loops->pdata[i], fd);
+        if (i < loop_count)
+            turn_on(fd, IPPROTO_TCP, TCP_DEFER_ACCEPT);
+        watch(server->loops->pdata[i % loop_count], fd);
     }
-    return true;
+    return steer_by_source_port(fd, address_is_ipv4(endpoint.address), loop_count);
 }
 
 /* A server that is not root is somebody's experiment, which the network has no business with. */

@@ -4,7 +4,7 @@
 #include "server.h"
 
 /* Large enough that a relay's whole message usually comes in one call. */
-enum { LOOP_BUFFER_SIZE = 512 << 10 };
+enum { LOOP_BUFFER_SIZE = 256 << 10 };
 
 struct loop {
     struct server *server;

@@ -3,14 +3,14 @@
 /* Several moms may run on one address. */
 struct address_entry {
     struct address address;
-    GPtrArray *hosts;
+    GArray *hosts; /* not a GPtrArray, whose smallest size is sixteen */
 };
 
 static void address_entry_free(gpointer data)
 {
     struct address_entry *entry = data;
 
-    g_ptr_array_unref(entry->hosts);
+    g_array_unref(entry->hosts);
     g_free(entry);
 }
 
@@ -40,17 +40,20 @@ static void index_address(struct host_table *table, struct host *host, const str
 
     if (!entry) {
         entry = g_new(struct address_entry, 1);
-        *entry = (struct address_entry){*address, g_ptr_array_new_full(1, NULL)};
+        *entry = (struct address_entry){*address, g_array_new(FALSE, FALSE, sizeof(host))};
         g_hash_table_add(table->by_address, entry);
     }
-    g_ptr_array_add(entry->hosts, host);
+    g_array_append_val(entry->hosts, host);
 }
 
 static void unindex_address(struct host_table *table, struct host *host, const struct address *address)
 {
     struct address_entry *entry = g_hash_table_lookup(table->by_address, address);
+    guint place = 0;
 
-    g_ptr_array_remove_fast(entry->hosts, host);
+    while (g_array_index(entry->hosts, struct host *, place) != host)
+        place++;
+    g_array_remove_index_fast(entry->hosts, place);
     if (entry->hosts->len == 0)
         g_hash_table_remove(table->by_address, address);
 }
@@ -137,7 +140,7 @@ struct host *host_table_find_by_address(const struct host_table *table, struct a
     const struct address_entry *entry = g_hash_table_lookup(table->by_address, &address);
 
     for (guint i = 0; entry && i < entry->hosts->len; i++) {
-        struct host *host = entry->hosts->pdata[i];
+        struct host *host = g_array_index(entry->hosts, struct host *, i);
         if (service_port == 0 || host->definition->service_port == service_port)
             return host;
     }

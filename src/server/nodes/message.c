@@ -46,7 +46,7 @@ static uint32_t parse_ncpus(struct span text)
     return ncpus <= NODE_MAX_SLOTS ? ncpus : 0;
 }
 
-/* FNV-1a. At 64 bits, two ids on one node will not collide. */
+/* FNV-1a. At the 56 bits that are kept, two ids on one node will not collide. */
 static uint64_t hash_card_id(struct span id)
 {
     uint64_t hash = 0xcbf29ce484222325;

@@ -131,9 +131,11 @@ void node_index_gpus(struct node *node, struct report *report)
         node->gpu_ids = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     for (unsigned i = 0; i < report->facts.gpu_count; i++) {
         struct gpu_card *card = &report->gpus[i];
-        if (!find_gpu(node->gpu_ids, card->id_hash, taken, i, &card->index))
-            card->index = add_gpu(node->gpu_ids, card->id_hash, taken);
-        taken[card->index] = true;
+        unsigned index;
+        if (!find_gpu(node->gpu_ids, card->id_hash, taken, i, &index))
+            index = add_gpu(node->gpu_ids, card->id_hash, taken);
+        card->index = index;
+        taken[index] = true;
     }
 }
 

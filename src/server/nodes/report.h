@@ -35,8 +35,8 @@ struct report_facts {
 };
 
 struct gpu_card {
-    uint64_t id_hash;
-    unsigned index; /* given by the node, as it takes the report */
+    uint64_t id_hash : 56;
+    uint64_t index : 8; /* given by the node, as it takes the report */
 };
 
 struct report {
