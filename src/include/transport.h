@@ -15,7 +15,7 @@ struct transport {
 };
 
 /* Fills `key` for the node that a peer claims to be, or returns false. The claim is proven only when
- * transport_receive has returned data. */
+ * transport_receive has returned data. A handshake may ask twice; the last claim is the one proven. */
 typedef bool transport_key_finder(void *data, const char *node, struct node_key *key);
 
 /* Each turns a plain transport into a keyed one; the handshake runs inside the calls below. `received` is what was
@@ -23,6 +23,9 @@ typedef bool transport_key_finder(void *data, const char *node, struct node_key 
 void transport_accept_keyed(struct transport *transport, const char *received, size_t length,
                             transport_key_finder *find_key, void *data);
 void transport_connect_keyed(struct transport *transport, const char *node, const struct node_key *key);
+
+/* Until this is false, transport_send may be waiting for the peer to write, and not for room. */
+bool transport_in_handshake(const struct transport *transport);
 
 /* As recv and send: -1 with errno EAGAIN means try again when the socket is ready, and errno EPROTO that TLS failed.
  * A keyed transport may hold bytes that the socket no longer shows, so receive until EAGAIN. After a partial send or
@@ -33,4 +36,5 @@ ssize_t transport_send(struct transport *transport, const void *bytes, size_t le
 /* Why the last call failed, in words. Call it at once. */
 const char *transport_failure(const struct transport *transport);
 
+/* Leaves `fd` at -1, so it may be called again. */
 void transport_close(struct transport *transport);
