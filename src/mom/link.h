@@ -1,0 +1,22 @@
+/* Keeps one server informed: when to report, and when to try again. A keyed link holds its connection open; any other
+ * makes one for each report. A link lasts as long as the process. */
+#pragma once
+
+#include "mom.h"
+
+struct link;
+
+/* Starts reporting once the loop runs. `server` is host or host:port. */
+struct link *link_new(struct mom *mom, const char *server, uint16_t default_port);
+
+/* Something has changed: report without waiting for the interval. */
+void link_report_now(struct link *link);
+
+/* Whether a connection from `peer` comes from this link's server. */
+bool link_leads_to(const struct link *link, struct address peer);
+
+/* The server has sent the cluster addresses, so the mom stops asking. */
+void link_note_cluster_addresses(struct link *link);
+
+/* Tells the server that the node is down, if it can be reached. When all the mom's links have, the loop ends. */
+void link_stop(struct link *link);

@@ -1,0 +1,7 @@
+/* Where a mom without a key gets the cluster addresses from its servers. */
+#pragma once
+
+#include "mom.h"
+
+/* Listens until the process ends. */
+bool manager_port_listen(struct mom *mom, GError **error);
