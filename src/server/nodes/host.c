@@ -23,10 +23,25 @@ struct host *host_new(const char *name, struct node_definition *definition, time
     return host;
 }
 
-static void free_array(GArray *array)
+bool host_has_address(const struct host *host, struct address address)
 {
-    if (array)
-        g_array_unref(array);
+    for (const struct host_address *each = host->addresses; each; each = each->next_of_host)
+        if (address_equal(each->address, address))
+            return true;
+    return false;
+}
+
+void host_add_relay_place(struct host *host, unsigned path, unsigned level)
+{
+    host->relay_places = g_memdup2(&(struct relay_place){path, level, host->relay_places}, sizeof(struct relay_place));
+}
+
+void host_clear_relay_places(struct host *host)
+{
+    while (host->relay_places) {
+        g_autofree struct relay_place *first = host->relay_places;
+        host->relay_places = first->next;
+    }
 }
 
 void host_unref(struct host *host)
@@ -39,11 +54,10 @@ void host_unref(struct host *host)
             g_free((char *)node->name.text);
         for (int part = 0; part < PART_COUNT; part++)
             report_unref(node->parts[part]);
-        free_array(node->reasons);
-        free_array(node->gpu_ids);
+        node_clear_reasons(node, ~0U);
+        g_free(node->gpu_ids);
     }
-    free_array(host->addresses);
-    free_array(host->relay_places);
+    host_clear_relay_places(host);
     node_definition_unref(host->definition);
     g_free(host);
 }

@@ -18,17 +18,26 @@ struct node {
     unsigned state;   /* NODE_DOWN, NODE_BUSY and NODE_UNKNOWN; the operators' bits are in the record */
     unsigned reason_bits;
     unsigned np;
-    unsigned reported_mics;
+    uint16_t reported_mics;
+    uint16_t gpu_id_count;
     struct node_record *record; /* or NULL; the cluster's table holds the reference */
-    bool counts_own_gpus;       /* its mom has listed them, so the nodes file is no longer the judge */
     GArray *reasons;            /* NULL while there are none */
-    GArray *gpu_ids;            /* by index, each card's id_hash */
+    uint64_t *gpu_ids;          /* each card's id_hash, by index; NULL while the nodes file alone tells of GPUs */
 };
 
 /* A level of a path in mom_hierarchy. */
 struct relay_place {
     unsigned path;
     unsigned level;
+    struct relay_place *next;
+};
+
+/* One address of a host. These are also the entries of the table that finds hosts by address. */
+struct host_address {
+    struct address address;
+    struct host *host;
+    struct host_address *next_of_host;
+    struct host_address *next_at_address; /* several moms may run on one */
 };
 
 enum lookup_state { LOOKUP_DONE, LOOKUP_QUEUED, LOOKUP_HURRIED };
@@ -56,14 +65,14 @@ struct host {
     bool dropped;
     enum host_origin origin;
     time_t defined_at;
-    GArray *addresses;      /* NULL until its name resolves */
-    struct address contact; /* the one it last reported from */
+    struct host_address *addresses; /* NULL until its name resolves */
+    struct address contact;         /* the one it last reported from */
     struct host_lookup lookup;
     struct host_delivery delivery;
     uint64_t link; /* the keyed connection that it reports on, or 0 */
     struct node_definition *definition;
     struct node_record *record;
-    GArray *relay_places;
+    struct relay_place *relay_places;
     unsigned node_count;
     bool has_boards;
     bool announced_down; /* by IS_UPDATE: relayed reports may be older than that */
@@ -78,6 +87,11 @@ void host_unref(struct host *host);
 
 /* Takes a new definition with the same number of boards. */
 void host_redefine(struct host *host, struct node_definition *definition, time_t now);
+
+bool host_has_address(const struct host *host, struct address address);
+
+void host_add_relay_place(struct host *host, unsigned path, unsigned level);
+void host_clear_relay_places(struct host *host);
 
 static inline bool host_requires_key(const struct host *host)
 {

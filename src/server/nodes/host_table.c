@@ -1,73 +1,64 @@
 #include "nodes/host_table.h"
 
-/* Several moms may run on one address. */
-struct address_entry {
-    struct address address;
-    GArray *hosts; /* not a GPtrArray, whose smallest size is sixteen */
-};
-
-static void address_entry_free(gpointer data)
-{
-    struct address_entry *entry = data;
-
-    g_array_unref(entry->hosts);
-    g_free(entry);
-}
-
 void host_table_init(struct host_table *table)
 {
     table->order = g_ptr_array_new();
     table->by_name = g_hash_table_new(name_hash, name_equal);
     table->boards_by_name = g_hash_table_new(name_hash, name_equal);
-    table->by_address = g_hash_table_new_full(address_key_hash, address_key_equal, address_entry_free, NULL);
+    table->by_address = g_hash_table_new(address_key_hash, address_key_equal);
 }
 
 void host_table_clear(struct host_table *table)
 {
     struct host *host;
 
-    for (guint position = 0; (host = host_table_next(table, &position));)
+    for (guint position = 0; (host = host_table_next(table, &position));) {
+        host_table_set_addresses(table, host, NULL);
         host_unref(host);
+    }
     g_ptr_array_unref(table->order);
     g_hash_table_unref(table->by_name);
     g_hash_table_unref(table->boards_by_name);
     g_hash_table_unref(table->by_address);
 }
 
-static void index_address(struct host_table *table, struct host *host, const struct address *address)
+static void add_address(struct host_table *table, struct host *host, struct address address)
 {
-    struct address_entry *entry = g_hash_table_lookup(table->by_address, address);
+    struct host_address *first = g_hash_table_lookup(table->by_address, &address);
+    struct host_address *entry = g_new(struct host_address, 1);
 
-    if (!entry) {
-        entry = g_new(struct address_entry, 1);
-        *entry = (struct address_entry){*address, g_array_new(FALSE, FALSE, sizeof(host))};
+    *entry = (struct host_address){address, host, host->addresses, first ? first->next_at_address : NULL};
+    host->addresses = entry;
+    if (first)
+        first->next_at_address = entry;
+    else
         g_hash_table_add(table->by_address, entry);
+}
+
+static void remove_first_address(struct host_table *table, struct host *host)
+{
+    g_autofree struct host_address *entry = host->addresses;
+    struct host_address *before = g_hash_table_lookup(table->by_address, entry);
+
+    host->addresses = entry->next_of_host;
+    if (before != entry) {
+        while (before->next_at_address != entry)
+            before = before->next_at_address;
+        before->next_at_address = entry->next_at_address;
+    } else if (entry->next_at_address) {
+        g_hash_table_add(table->by_address, entry->next_at_address);
+    } else {
+        g_hash_table_remove(table->by_address, entry);
     }
-    g_array_append_val(entry->hosts, host);
 }
 
-static void unindex_address(struct host_table *table, struct host *host, const struct address *address)
+void host_table_set_addresses(struct host_table *table, struct host *host, const GArray *addresses)
 {
-    struct address_entry *entry = g_hash_table_lookup(table->by_address, address);
-    guint place = 0;
-
-    while (g_array_index(entry->hosts, struct host *, place) != host)
-        place++;
-    g_array_remove_index_fast(entry->hosts, place);
-    if (entry->hosts->len == 0)
-        g_hash_table_remove(table->by_address, address);
-}
-
-void host_table_set_addresses(struct host_table *table, struct host *host, GArray *addresses)
-{
-    g_autoptr(GArray) old = host->addresses;
-
-    for (guint i = 0; old && i < old->len; i++)
-        unindex_address(table, host, &g_array_index(old, struct address, i));
+    while (host->addresses)
+        remove_first_address(table, host);
     for (guint i = 0; addresses && i < addresses->len; i++)
-        index_address(table, host, &g_array_index(addresses, struct address, i));
-    host->addresses = addresses;
-    if (addresses && !address_list_has(addresses, host->contact))
+        add_address(table, host, g_array_index(addresses, struct address, i));
+    if (addresses && !host_has_address(host, host->contact))
         host->contact = g_array_index(addresses, struct address, 0);
 }
 
@@ -137,13 +128,11 @@ struct host *host_table_find_any(const struct host_table *table, struct name nam
 
 struct host *host_table_find_by_address(const struct host_table *table, struct address address, uint16_t service_port)
 {
-    const struct address_entry *entry = g_hash_table_lookup(table->by_address, &address);
+    const struct host_address *entry = g_hash_table_lookup(table->by_address, &address);
 
-    for (guint i = 0; entry && i < entry->hosts->len; i++) {
-        struct host *host = g_array_index(entry->hosts, struct host *, i);
-        if (service_port == 0 || host->definition->service_port == service_port)
-            return host;
-    }
+    for (; entry; entry = entry->next_at_address)
+        if (service_port == 0 || entry->host->definition->service_port == service_port)
+            return entry->host;
     return NULL;
 }
 

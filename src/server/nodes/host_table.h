@@ -20,8 +20,8 @@ void host_table_remove(struct host_table *table, struct host *host);
 /* Puts the hosts of `first` in front, in that order. Those among them that have been removed are skipped. */
 void host_table_reorder(struct host_table *table, const GPtrArray *first);
 
-/* Takes over `addresses`, which may be NULL. */
-void host_table_set_addresses(struct host_table *table, struct host *host, GArray *addresses);
+/* `addresses` may be NULL. */
+void host_table_set_addresses(struct host_table *table, struct host *host, const GArray *addresses);
 
 static inline guint host_table_count(const struct host_table *table)
 {

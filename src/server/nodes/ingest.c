@@ -38,13 +38,12 @@ static void take_gpus(struct ingest *ingest, struct node *node, struct report *r
 
     /* The node has restarted, and its cards may be others. */
     if (report->facts.first_update && node->gpu_ids) {
-        g_array_set_size(node->gpu_ids, 0);
+        node->gpu_id_count = 0;
         replace_part(ingest, node, PART_GPUS, NULL);
     }
     if (report_has(report, PART_GPUS)) {
         node_index_gpus(node, report);
         replace_part(ingest, node, PART_GPUS, report);
-        node->counts_own_gpus = true;
     }
     if (node_gpu_count(node) == before)
         return;

@@ -39,9 +39,11 @@ bool cluster_awaits_lookup(struct cluster *cluster, const char *name)
     return awaits;
 }
 
+/* Takes over `addresses`. */
 static void set_addresses(struct cluster *cluster, struct host *host, GArray *addresses)
 {
     host_table_set_addresses(&cluster->hosts, host, addresses);
+    g_array_unref(addresses);
     host->lookup.failures = 0;
     for (unsigned i = 0; i < host->node_count; i++)
         node_clear_reasons(&host->nodes[i], REASON_BIT(REASON_UNRESOLVED));

@@ -109,13 +109,10 @@ static void set_hierarchy(struct cluster *cluster, GArray *hierarchy, struct mom
     cluster->hierarchy = hierarchy->len ? g_array_ref(hierarchy) : NULL;
 
     for (guint position = 0; old && (host = host_table_next(&cluster->hosts, &position));)
-        g_clear_pointer(&host->relay_places, g_array_unref);
+        host_clear_relay_places(host);
     for (guint i = 0; i < hierarchy->len; i++) {
         const struct hierarchy_place *place = &g_array_index(hierarchy, struct hierarchy_place, i);
-        host = host_table_find(&cluster->hosts, name_of(place->name));
-        if (!host->relay_places)
-            host->relay_places = g_array_new(FALSE, FALSE, sizeof(struct relay_place));
-        g_array_append_vals(host->relay_places, &(struct relay_place){place->path, place->level}, 1);
+        host_add_relay_place(host_table_find(&cluster->hosts, name_of(place->name)), place->path, place->level);
     }
 }
 

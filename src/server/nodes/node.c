@@ -87,7 +87,7 @@ unsigned node_declared_gpus(const struct node *node)
 
 unsigned node_gpu_count(const struct node *node)
 {
-    if (!node->counts_own_gpus)
+    if (!node->gpu_ids)
         return node_declared_gpus(node);
     return node->parts[PART_GPUS] ? node->parts[PART_GPUS]->facts.gpu_count : 0;
 }
@@ -98,28 +98,28 @@ unsigned node_mic_count(const struct node *node)
 }
 
 /* `guess` is tried first: cards nearly always come in the order of their indexes. */
-static bool find_gpu(const GArray *ids, uint64_t id_hash, const bool *taken, unsigned guess, unsigned *index)
+static bool find_gpu(const struct node *node, uint64_t id_hash, const bool *taken, unsigned guess, unsigned *index)
 {
-    for (unsigned step = 0; step < ids->len; step++) {
-        *index = step == 0 && guess < ids->len ? guess : (guess + step) % ids->len;
-        if (g_array_index(ids, uint64_t, *index) == id_hash && !taken[*index])
+    for (unsigned step = 0; step < node->gpu_id_count; step++) {
+        *index = (guess + step) % node->gpu_id_count;
+        if (node->gpu_ids[*index] == id_hash && !taken[*index])
             return true;
     }
     return false;
 }
 
 /* A vanished card keeps its index for its return, unless the indexes have run out. */
-static unsigned add_gpu(GArray *ids, uint64_t id_hash, const bool *taken)
+static unsigned add_gpu(struct node *node, uint64_t id_hash, const bool *taken, unsigned expected)
 {
     unsigned index = 0;
 
-    if (ids->len < NODE_MAX_CARDS) {
-        index = ids->len;
-        g_array_set_size(ids, index + 1);
+    if (node->gpu_id_count < NODE_MAX_CARDS) {
+        index = node->gpu_id_count++;
+        node->gpu_ids = g_renew(uint64_t, node->gpu_ids, MAX(node->gpu_id_count, expected));
     }
     while (taken[index])
         index++;
-    g_array_index(ids, uint64_t, index) = id_hash;
+    node->gpu_ids[index] = id_hash;
     return index;
 }
 
@@ -128,12 +128,12 @@ void node_index_gpus(struct node *node, struct report *report)
     bool taken[NODE_MAX_CARDS] = {false};
 
     if (!node->gpu_ids)
-        node->gpu_ids = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+        node->gpu_ids = g_new(uint64_t, MAX(report->facts.gpu_count, 1));
     for (unsigned i = 0; i < report->facts.gpu_count; i++) {
         struct gpu_card *card = &report->gpus[i];
         unsigned index;
-        if (!find_gpu(node->gpu_ids, card->id_hash, taken, i, &index))
-            index = add_gpu(node->gpu_ids, card->id_hash, taken);
+        if (!find_gpu(node, card->id_hash, taken, i, &index))
+            index = add_gpu(node, card->id_hash, taken, report->facts.gpu_count);
         card->index = index;
         taken[index] = true;
     }

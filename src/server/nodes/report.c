@@ -1,10 +1,14 @@
 #include "nodes/report.h"
 #include "nodes/item.h"
 
+enum { SMALL_REPORT = 1024, SIZE_STEP = 64 };
+
 struct report *report_new(const struct report_facts *facts, const struct gpu_card *gpus, struct span bytes)
 {
     size_t gpus_size = facts->gpu_count * sizeof(*gpus);
-    struct report *report = g_malloc(sizeof(*report) + gpus_size + bytes.length);
+    size_t size = sizeof(struct report) + gpus_size + bytes.length;
+    /* A node's next report is a few bytes longer or shorter. In whole steps it mostly fits where the last one was. */
+    struct report *report = g_malloc(size < SMALL_REPORT ? size : (size + SIZE_STEP - 1) / SIZE_STEP * SIZE_STEP);
 
     atomic_init(&report->references, 1);
     report->length = (uint32_t)bytes.length;

@@ -14,7 +14,7 @@ static struct address alias_of(struct address source)
 static bool is_at(const struct host *host, struct address source, uint16_t service_port)
 {
     return host->definition->service_port == service_port &&
-           (address_list_has(host->addresses, source) || address_list_has(host->addresses, alias_of(source)));
+           (host_has_address(host, source) || host_has_address(host, alias_of(source)));
 }
 
 static struct host *find_by_address(const struct cluster *cluster, struct address source, uint16_t service_port)
@@ -108,16 +108,12 @@ struct host *trust_identify(struct cluster *cluster, struct sender *sender, cons
     return host && check_unkeyed(cluster, sender, host, message, now) ? host : NULL;
 }
 
-static bool is_routed(const GArray *relay_places, const GArray *other_places)
+static bool is_routed(const struct host *relay, const struct host *other)
 {
-    for (guint i = 0; relay_places && i < relay_places->len; i++) {
-        const struct relay_place *above = &g_array_index(relay_places, struct relay_place, i);
-        for (guint j = 0; other_places && j < other_places->len; j++) {
-            const struct relay_place *below = &g_array_index(other_places, struct relay_place, j);
+    for (const struct relay_place *above = relay->relay_places; above; above = above->next)
+        for (const struct relay_place *below = other->relay_places; below; below = below->next)
             if (below->path == above->path && below->level > above->level)
                 return true;
-        }
-    }
     return false;
 }
 
@@ -126,7 +122,7 @@ bool trust_allows_relay(const struct cluster *cluster, const struct host *relay,
     /* Some sites keep the hierarchy on the moms alone. */
     if (!host_requires_key(other) && (!cluster->hierarchy || cluster->policy.accept_unrouted_relays))
         return true;
-    return is_routed(relay->relay_places, other->relay_places);
+    return is_routed(relay, other);
 }
 
 bool cluster_knows_sender(struct cluster *cluster, const struct sender *sender, const struct message *message)
