@@ -221,7 +221,7 @@ void mom_config_free(struct mom_config *config)
 
 const char *mom_config_resource(const struct mom_config *config, const char *name)
 {
-    for (guint i = 0; i < config->resources->len; i++) {
+    for (guint i = config->resources->len; i-- > 0;) {
         const struct attribute *resource = config->resources->pdata[i];
         if (g_ascii_strcasecmp(resource->name, name) == 0)
             return resource->value;

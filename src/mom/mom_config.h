@@ -21,5 +21,5 @@ void mom_config_free(struct mom_config *config);
 /* Adds the servers that a server_name file lists. */
 bool mom_config_read_server_name(struct mom_config *config, const char *path, GError **error);
 
-/* The value of a static resource, or NULL. */
+/* The last value given to a static resource, or NULL. */
 const char *mom_config_resource(const struct mom_config *config, const char *name);

@@ -66,7 +66,7 @@ static void add_generic_resources(struct report *report)
                                               "state", "jobs",  "varattr", NULL};
     g_autoptr(GString) list = g_string_new(NULL);
 
-    for (guint i = 0; i < report->config->resources->len; i++) {
+    for (guint i = report->config->resources->len; i-- > 0;) { /* Torque lists the last line first */
         const struct attribute *resource = report->config->resources->pdata[i];
         g_autofree char *name = g_ascii_strdown(resource->name, -1);
 
