@@ -61,7 +61,7 @@ TEST_F(Daemon, DetachesOnceItAnswersAndLeavesItsIdInTheLockFile)
     EXPECT_EQ(getsid(server), server);
     report("n01");
     qmgr("set node n01 np = 2");
-    stop(server);
+    stop(await_server(server));
     EXPECT_TEXT(read_file("server_priv/nodes"), "n01 np=2\n");
 }
 

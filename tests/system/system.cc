@@ -121,7 +121,7 @@ pid_t await_server(pid_t server, int port)
         if (!process_is_running(server))
             end_test("the server did not start: " + wait_for(server).err);
 
-        const int fd = batch_connect_in_home(port);
+        const int fd = process_is_idle(server) ? batch_connect_in_home(port) : -1;
         return fd >= 0 && ask_once({fd, "root"}, {STATUS_SERVER}).code == 0;
     });
 

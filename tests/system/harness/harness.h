@@ -60,6 +60,10 @@ void process_adopt(pid_t pid);
 
 bool process_is_running(pid_t pid);
 
+/* Whether its first thread waits in an event loop, as a daemon's does once it has started. Send no signal before then:
+ * TSan can lose one that arrives during a thread's first blocking call. */
+bool process_is_idle(pid_t pid);
+
 /* Waits for its end. A crash or a sanitizer's report fails the test. */
 struct process_outcome process_wait(pid_t pid);
 

@@ -3,6 +3,7 @@
 
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -75,6 +76,18 @@ bool process_is_running(pid_t pid)
 
     must(waitid(P_PID, (id_t)pid, &end, WEXITED | WNOHANG | WNOWAIT), "waitid");
     return end.si_pid == 0;
+}
+
+bool process_is_idle(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/syscall", pid);
+    gint64 call = g_ascii_strtoll(file_read(path), NULL, 10);
+
+#ifdef SYS_epoll_wait
+    if (call == SYS_epoll_wait)
+        return true;
+#endif
+    return call == SYS_epoll_pwait;
 }
 
 static bool has_ended(const void *pid)
