@@ -33,19 +33,20 @@ struct traffic {
     struct traffic_totals totals;
 };
 
+/* `refusal` says how the call ended; it counts only if no acknowledgement came first. */
 static void end_call(struct call *call, const char *refusal)
 {
     struct traffic *traffic = call->traffic;
     GHashTable *refusals = traffic->totals.refusals;
 
-    if (refusal) {
+    if (!span_equal((struct span){call->reply, call->reply_length}, SPAN(IS_STATUS_ACCEPTED))) {
         gsize count = GPOINTER_TO_SIZE(g_hash_table_lookup(refusals, refusal));
         g_hash_table_insert(refusals, g_strdup(refusal), GSIZE_TO_POINTER(count + call->nodes));
     } else {
         traffic->totals.acknowledged += call->nodes;
     }
     if (call->fd >= 0) {
-        /* The server has closed by now. A reset leaves neither end in TIME_WAIT, so the ports never run out. */
+        /* A reset leaves neither end in TIME_WAIT, so the ports never run out. */
         setsockopt(call->fd, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
         close(call->fd);
     }
@@ -84,8 +85,6 @@ static void receive_reply(struct call *call)
         call->reply_length += (size_t)count;
     if (count < 0)
         wait_or_fail(call, EV_READ);
-    else if (span_equal((struct span){call->reply, call->reply_length}, SPAN(IS_STATUS_ACCEPTED)))
-        end_call(call, NULL);
     else
         end_call(call, call->reply_length ? "Answered with an error" : "Closed with no answer");
 }

@@ -95,7 +95,11 @@ make_home() {
 
 answers() {
     { : <>"/dev/tcp/127.0.0.1/${port[$1]}"; } 2>/dev/null || return
-    [[ $1 == floor ]] || client "$1" qmgr -c 'list server' &>/dev/null
+    case $1 in
+    floor) ;;
+    torque) as_client_of torque timeout 10 "$(program torque qmgr)" -c 'list server' ;; # it may hang for minutes
+    *) client "$1" qmgr -c 'list server' ;;
+    esac &>/dev/null
 }
 
 # start SERVER OPTION...: returns at its first answer, and sets start_time to the microseconds that took.
