@@ -155,7 +155,7 @@ static void append_element_name(GString *out, struct span name)
         g_string_append_c(out, '_');
     span_append(out, name);
     for (char *each = out->str + out->len - name.length; *each; each++)
-        if (!g_ascii_isalnum(*each) && *each != '-' && *each != '.')
+        if (!g_ascii_isalnum(*each) && *each != '-' && *each != '.' && *each != ':')
             *each = '_';
 }
 
