@@ -8,6 +8,14 @@ enum attribute_op {
     ATTRIBUTE_UNSET = 1,
     ATTRIBUTE_INCREASE = 2,
     ATTRIBUTE_DECREASE = 3,
+    ATTRIBUTE_EQUAL = 4, /* this and the next five compare, in a selection */
+    ATTRIBUTE_NOT_EQUAL = 5,
+    ATTRIBUTE_AT_LEAST = 6,
+    ATTRIBUTE_ABOVE = 7,
+    ATTRIBUTE_AT_MOST = 8,
+    ATTRIBUTE_BELOW = 9,
+    ATTRIBUTE_DEFAULT = 10, /* the value is the server's or a queue's */
+    ATTRIBUTE_MERGE = 11,
     ATTRIBUTE_APPEND = 12, /* qmgr's += */
 };
 

@@ -6,7 +6,15 @@
 #include <stdint.h>
 
 /* The first integer of a message. */
-enum dis_protocol { DIS_PROTOCOL_BATCH = 2, DIS_PROTOCOL_IS = 4 };
+enum dis_protocol {
+    DIS_PROTOCOL_BATCH = 2,
+    DIS_PROTOCOL_IS = 4,
+    /* Ours. On a keyed connection both ends send batch requests, between the IS messages and any number at once. Each
+     * follows DIS_PROTOCOL_REQUEST and a tag of the sender's choice; its reply follows DIS_PROTOCOL_REPLY and that tag.
+     */
+    DIS_PROTOCOL_REQUEST = 8,
+    DIS_PROTOCOL_REPLY = 9,
+};
 
 enum dis_result {
     DIS_OK,

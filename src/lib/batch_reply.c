@@ -1,17 +1,22 @@
 #include "batch.h"
 #include "error.h"
 
+static bool has_count(enum batch_choice choice)
+{
+    return choice == BATCH_SELECTED || choice == BATCH_STATUS || choice == BATCH_RESOURCES;
+}
+
 void batch_reply_write(GString *out, const struct batch_reply *reply)
 {
     dis_write_unsigned(out, DIS_PROTOCOL_BATCH);
     dis_write_unsigned(out, BATCH_VERSION);
     dis_write_signed(out, reply->code);
-    dis_write_signed(out, 0); /* the auxiliary code */
+    dis_write_unsigned(out, reply->choice == BATCH_SELECTED ? reply->object_count : 0); /* the auxiliary code */
     dis_write_unsigned(out, reply->choice);
-    if (reply->choice == BATCH_TEXT)
-        dis_write_span(out, reply->text);
-    else if (reply->choice == BATCH_STATUS)
+    if (has_count(reply->choice))
         dis_write_unsigned(out, reply->object_count);
+    else if (reply->choice != BATCH_NOTHING)
+        dis_write_span(out, reply->text);
 }
 
 void batch_reply_write_success(GString *out)
@@ -36,12 +41,12 @@ struct batch_reply batch_reply_read(struct dis_reader *in)
     reply.code = (int)dis_read_signed(in);
     dis_read_signed(in);
     reply.choice = dis_read_unsigned(in);
-    if (reply.choice == BATCH_TEXT)
-        reply.text = dis_read_bytes(in);
-    else if (reply.choice == BATCH_STATUS)
+    if (reply.choice < BATCH_NOTHING || reply.choice > BATCH_RESOURCES)
+        dis_reject(in, "an unknown kind of reply");
+    else if (has_count(reply.choice))
         reply.object_count = dis_read_unsigned(in);
     else if (reply.choice != BATCH_NOTHING)
-        dis_reject(in, "an unexpected kind of reply");
+        reply.text = dis_read_bytes(in);
     return reply;
 }
 

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_THREADS = 64, MAX_DEFAULT_THREADS = 4 };
+enum { MAX_THREADS = 64, MAX_DEFAULT_THREADS = 4, SCHEDULER_PORT = 15004 };
 
 static const char usage[] =
     "Usage: pbs_server [OPTION]...\n"
@@ -21,20 +21,37 @@ static const char usage[] =
     "  -H HOST     the server's name (default: this host's)\n"
     "  -L FILE     log to FILE, not to a file a day in server_logs\n"
     "  -a BOOL     set the server's `scheduling`\n"
+    "  -A FILE     write accounting to FILE, not to a file a day in server_priv/accounting\n"
+    "  -S [HOST:]PORT  where an outside scheduler listens (default: 15004 on this host)\n"
     "  -e          make a node for any mom that reports\n"
     "  -n          send cluster addresses only to moms that ask\n"
     "  -c          the same, for the first ten minutes\n"
     "  -t create   start with an empty store; with -f, even if the home has data\n"
     "\n"
     "  --check                   check the home's files and store, and do not start\n"
+    "  --export-torque DIR       write a home that Torque can start on, and do not start\n"
     "  --listen ADDRESS          listen there; may be repeated (default: everywhere as root, else loopback)\n"
     "  --threads N               the number of event loops (default: one a core, up to 4)\n"
     "  --accept-ordinary-ports   take reports from source ports above 1023\n"
     "  --accept-unrouted-relays  take relayed reports that mom_hierarchy does not route\n"
+    "  --scheduler builtin       start jobs with the built-in scheduler\n"
+    "  --list-each-slot          show exec_host and a node's jobs a slot at a time, as Maui needs\n"
+    "  --job-lost-timeout SECONDS  give up a job whose node has been silent for so long\n"
     "  -h, --help                show this\n"
     "  -v, --version             show the version\n";
 
-enum { CHECK = 256, LISTEN, THREADS, ORDINARY_PORTS, UNROUTED_RELAYS, HIGH_AVAILABILITY };
+enum {
+    CHECK = 256,
+    LISTEN,
+    THREADS,
+    ORDINARY_PORTS,
+    UNROUTED_RELAYS,
+    HIGH_AVAILABILITY,
+    EXPORT,
+    SCHEDULER,
+    EACH_SLOT,
+    LOST_TIMEOUT
+};
 
 static const struct option long_options[] = {
     {"check", no_argument, NULL, CHECK},
@@ -42,6 +59,10 @@ static const struct option long_options[] = {
     {"threads", required_argument, NULL, THREADS},
     {"accept-ordinary-ports", no_argument, NULL, ORDINARY_PORTS},
     {"accept-unrouted-relays", no_argument, NULL, UNROUTED_RELAYS},
+    {"export-torque", required_argument, NULL, EXPORT},
+    {"scheduler", required_argument, NULL, SCHEDULER},
+    {"list-each-slot", no_argument, NULL, EACH_SLOT},
+    {"job-lost-timeout", required_argument, NULL, LOST_TIMEOUT},
     {"ha", no_argument, NULL, HIGH_AVAILABILITY},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, 'v'},
@@ -68,11 +89,33 @@ static void add_listen_address(struct options *options)
         g_array_append_val(options->listen, address);
 }
 
+static void set_path(char **path)
+{
+    g_free(*path);
+    *path = g_canonicalize_filename(optarg, NULL);
+}
+
+static void set_scheduler_address(struct options *options)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (optarg[strspn(optarg, G_CSET_DIGITS)] == '\0')
+        options->scheduler_port = (uint16_t)parse_number("-S", UINT16_MAX);
+    else if (!(options->scheduler_host = endpoint_split(optarg, &options->scheduler_port, &error)))
+        errx(EXIT_FAILURE, "-S: %s", error->message);
+}
+
 static void take_option(struct options *options, int option, const char **home)
 {
     switch (option) {
     case 'a':
         options->scheduling = optarg;
+        break;
+    case 'A':
+        set_path(&options->accounting_file);
+        break;
+    case 'S':
+        set_scheduler_address(options);
         break;
     case 'c':
         options->addresses_held_at_start = true;
@@ -94,8 +137,7 @@ static void take_option(struct options *options, int option, const char **home)
         options->host_name = optarg;
         break;
     case 'L':
-        g_free(options->log_file);
-        options->log_file = g_canonicalize_filename(optarg, NULL);
+        set_path(&options->log_file);
         break;
     case 'n':
         options->addresses_on_request_only = true;
@@ -123,6 +165,20 @@ static void take_option(struct options *options, int option, const char **home)
     case UNROUTED_RELAYS:
         options->accept_unrouted_relays = true;
         break;
+    case EXPORT:
+        set_path(&options->export_home);
+        break;
+    case SCHEDULER:
+        if (g_ascii_strcasecmp(optarg, "builtin") != 0)
+            errx(EXIT_FAILURE, "--scheduler %s: the only value is `builtin`", optarg);
+        options->builtin_scheduler = true;
+        break;
+    case EACH_SLOT:
+        options->list_each_slot = true;
+        break;
+    case LOST_TIMEOUT:
+        options->job_lost_timeout = parse_number("--job-lost-timeout", G_MAXINT32);
+        break;
     case HIGH_AVAILABILITY:
         errx(EXIT_FAILURE, "--ha: failover by a lock file on a shared disk is not supported");
     case 'h':
@@ -142,6 +198,7 @@ void options_parse(struct options *options, int argc, char **argv)
 
     *options = (struct options){
         .port = BATCH_SERVER_PORT,
+        .scheduler_port = SCHEDULER_PORT,
         .threads = MIN(g_get_num_processors(), MAX_DEFAULT_THREADS),
         .listen = g_array_new(FALSE, FALSE, sizeof(struct address)),
         .idle_flags = g_string_new(NULL),

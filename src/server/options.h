@@ -10,6 +10,13 @@ struct options {
     char *log_file;
     const char *host_name;
     const char *scheduling;
+    char *accounting_file;
+    char *export_home;          /* --export-torque */
+    const char *scheduler_host; /* of an outside scheduler; NULL for this host */
+    uint16_t scheduler_port;
+    bool builtin_scheduler;
+    bool list_each_slot;
+    unsigned job_lost_timeout; /* 0 to leave it to the setting */
     uint16_t port;
     unsigned threads;
     GArray *listen;      /* of struct address; empty for the default */

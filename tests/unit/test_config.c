@@ -88,7 +88,7 @@ static const char *status(const char *queue, const char *wanted)
                                     .name = (char *)(queue ? queue : ""),
                                     .attributes = list};
 
-    if (!config_write_status(config, &request, reply, &error)) {
+    if (!config_write_status(config, &request, NULL, reply, &error)) {
         ck_assert_uint_eq(reply->len, 0);
         return unit_keep(g_strdup(error->message));
     }

@@ -27,9 +27,22 @@ void config_unref(struct config *config); /* accepts NULL */
 struct config *config_change(const struct config *config, const struct batch_request *request, enum privilege privilege,
                              time_t now, struct store_batch *batch, GError **error);
 
+/* Adds what only the jobs can tell of the server, or of `queue` if that is not NULL, to `attributes`: total_jobs,
+ * state_count, resources_assigned and next_job_number. */
+struct job_figures {
+    void (*add)(void *data, const char *queue, GPtrArray *attributes);
+    void *data;
+};
+
 /* Writes the whole reply to BATCH_STATUS_SERVER or BATCH_STATUS_QUEUE, or fails and writes nothing. */
-bool config_write_status(const struct config *config, const struct batch_request *request, GString *reply,
-                         GError **error);
+bool config_write_status(const struct config *config, const struct batch_request *request,
+                         const struct job_figures *figures, GString *reply, GError **error);
+
+/* The settings of a queue, for settings.h; NULL if there is none of that name. They last as long as the config. */
+const struct settings *config_queue(const struct config *config, const char *name);
+
+/* What a successful request sets that the server stores but does not act on, as a sentence; or NULL. */
+char *config_warning(const struct batch_request *request);
 
 /* A server setting. One that is unset gives the value that the server then acts on, such as 600 for
  * tcp_incoming_timeout; else NULL, 0 or false. */

@@ -49,7 +49,7 @@ static void write_value(GString *out, struct batch_object_head *head, const char
 }
 
 static void write_object(GString *reply, const struct config *config, const struct settings *settings,
-                         const GPtrArray *chosen)
+                         const GPtrArray *chosen, const struct job_figures *figures G_GNUC_UNUSED)
 {
     struct batch_object_head head = {settings->kind, span_of(settings->name), 0};
     g_autoptr(GString) values = g_string_new(NULL);
@@ -71,7 +71,8 @@ static void write_object(GString *reply, const struct config *config, const stru
 }
 
 static bool write_objects(GString *reply, const struct config *config, enum batch_object kind, const GPtrArray *wanted,
-                          struct settings *const *objects, guint count, GError **error)
+                          struct settings *const *objects, guint count, const struct job_figures *figures,
+                          GError **error)
 {
     g_autoptr(GPtrArray) chosen = choose_attributes(kind, wanted, error);
 
@@ -79,15 +80,15 @@ static bool write_objects(GString *reply, const struct config *config, enum batc
         return false;
     batch_reply_write(reply, &(struct batch_reply){.choice = BATCH_STATUS, .object_count = count});
     for (guint i = 0; i < count; i++)
-        write_object(reply, config, objects[i], chosen);
+        write_object(reply, config, objects[i], chosen, figures);
     return true;
 }
 
-bool config_write_status(const struct config *config, const struct batch_request *request, GString *reply,
-                         GError **error)
+bool config_write_status(const struct config *config, const struct batch_request *request,
+                         const struct job_figures *figures, GString *reply, GError **error)
 {
     if (request->type == BATCH_STATUS_SERVER)
-        return write_objects(reply, config, BATCH_SERVER, request->attributes, &config->server, 1, error);
+        return write_objects(reply, config, BATCH_SERVER, request->attributes, &config->server, 1, figures, error);
 
     struct queue_range range = config_select_queues(config, request->name);
     guint count = range.end - range.first;
@@ -95,5 +96,5 @@ bool config_write_status(const struct config *config, const struct batch_request
         return refuse_because(error, PBSE_UNKQUE, "cannot locate queue %s", request->name);
 
     struct settings **queues = count ? (struct settings **)config->queues->pdata + range.first : NULL;
-    return write_objects(reply, config, BATCH_QUEUE, request->attributes, queues, count, error);
+    return write_objects(reply, config, BATCH_QUEUE, request->attributes, queues, count, figures, error);
 }

@@ -138,7 +138,7 @@ static enum step serve_known_client(struct connection *connection, struct client
         return show_nodes(connection->loop->server->cluster, session, out);
     case BATCH_STATUS_SERVER:
     case BATCH_STATUS_QUEUE:
-        config_write_status(config, request, out, &error);
+        config_write_status(config, request, NULL, out, &error);
         return reply(session, out, error);
     case BATCH_MANAGER:
     case BATCH_MODIFY_NODE:

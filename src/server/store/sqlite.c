@@ -29,6 +29,7 @@ static const char schema[] =
 static const char put_sql[] = "INSERT INTO records (kind, name, attributes) VALUES (?, ?, ?) "
                               "ON CONFLICT (kind, name) DO UPDATE SET attributes = excluded.attributes";
 static const char delete_sql[] = "DELETE FROM records WHERE kind = ? AND name = ?";
+static const char get_sql[] = "SELECT name, attributes FROM records WHERE kind = ? AND name = ?";
 
 /* The + keeps SQLite from the index, whose rows it would have to sort. */
 static const char load_sql[] = "SELECT name, attributes FROM records WHERE +kind = ? ORDER BY id";
@@ -261,20 +262,35 @@ static bool visit_row(struct store *store, sqlite3_stmt *row, store_visitor *vis
     return visit(data, name, attributes, error);
 }
 
-bool store_load(struct store *store, const char *kind, store_visitor *visit, void *data, GError **error)
+/* `name` is NULL for every record of the kind. */
+static bool visit_rows(struct store *store, const char *kind, const char *name, store_visitor *visit, void *data,
+                       GError **error)
 {
     g_autoptr(sqlite3_stmt) rows = NULL;
     int result;
 
     if (!store->database)
         return true;
-    if (!prepare(store, load_sql, &rows, error))
+    if (!prepare(store, name ? get_sql : load_sql, &rows, error))
         return false;
     sqlite3_bind_text(rows, 1, kind, -1, SQLITE_STATIC);
+    if (name)
+        sqlite3_bind_text(rows, 2, name, -1, SQLITE_STATIC);
     while ((result = sqlite3_step(rows)) == SQLITE_ROW)
         if (!visit_row(store, rows, visit, data, error))
             return false;
     return result == SQLITE_DONE || failed(store, error);
+}
+
+bool store_load(struct store *store, const char *kind, store_visitor *visit, void *data, GError **error)
+{
+    return visit_rows(store, kind, NULL, visit, data, error);
+}
+
+bool store_get(struct store *store, const char *kind, const char *name, store_visitor *visit, void *data,
+               GError **error)
+{
+    return visit_rows(store, kind, name, visit, data, error);
 }
 
 static bool apply(struct store *store, const struct store_change *change, GError **error)

@@ -25,6 +25,10 @@ typedef bool store_visitor(void *data, const char *name, const GPtrArray *attrib
 /* Visits the records of a kind in the order in which they were first put, until a visit fails. */
 bool store_load(struct store *store, const char *kind, store_visitor *visit, void *data, GError **error);
 
+/* Visits one record, if it is there. */
+bool store_get(struct store *store, const char *kind, const char *name, store_visitor *visit, void *data,
+               GError **error);
+
 /* When this returns true the batch survives a power cut. After a failure nothing has changed, and the store can still
  * be used. An empty batch costs nothing. */
 bool store_commit(struct store *store, const struct store_batch *batch, GError **error);
