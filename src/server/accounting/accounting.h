@@ -19,7 +19,7 @@ enum accounting_type {
 /* Writes to `file` if that is not NULL, else to a file a day in `folder`. Records that the last run left in the store
  * are written out. */
 struct accounting *accounting_open(struct store *store, const char *folder, const char *file, GError **error);
-void accounting_close(struct accounting *accounting); /* accepts NULL */
+void accounting_close(struct accounting *accounting); /* before the store is closed; accepts NULL */
 
 /* Puts a record in `batch`. `job` may be a draft. */
 void accounting_add(struct accounting *accounting, struct store_batch *batch, enum accounting_type type,
