@@ -123,9 +123,13 @@ static const struct catalog_entry server_attributes[] = {
     ENTRY("idle_slot_limit", NUMBER, MANAGER),
     ENTRY("default_gpu_mode", TEXT, MANAGER),
     ENTRY("sendmail_path", TEXT, MANAGER),
+    ENTRY("location_servers", LIST, MANAGER),
     /* Ours. */
     ENTRY("accept_ordinary_ports", FLAG, MANAGER),
     ENTRY("accept_unrouted_relays", FLAG, MANAGER),
+    ENTRY("scheduler", TEXT, MANAGER),
+    ENTRY("list_each_slot", FLAG, MANAGER),
+    ENTRY("job_lost_timeout", NUMBER, MANAGER),
 };
 
 static const struct catalog_entry queue_attributes[] = {

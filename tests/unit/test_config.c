@@ -8,6 +8,7 @@ static struct config *config;
 static enum privilege privilege;
 static time_t now;
 static const char *refusal;
+static const char *next_job_number;
 
 static void set_up(void)
 {
@@ -15,6 +16,7 @@ static void set_up(void)
     config = config_load(store, "head", NULL);
     privilege = PRIVILEGE_MANAGER;
     now = 1000;
+    next_job_number = NULL;
 }
 
 static void tear_down(void)
@@ -78,6 +80,21 @@ static void set_server(const char *attributes)
     must(BATCH_SET, NULL, attributes);
 }
 
+#define NO_JOBS_COUNTS "Transit:0 Queued:0 Held:0 Waiting:0 Running:0 Exiting:0 Complete:0 "
+#define NO_JOBS "total_jobs=0 state_count=" NO_JOBS_COUNTS
+
+static void add_figures(void *data G_GNUC_UNUSED, const char *queue, GPtrArray *attributes)
+{
+    if (g_strcmp0(queue, "busy") == 0) {
+        attribute_list_add(attributes, "resources_assigned", "nodect", "2", ATTRIBUTE_SET);
+        attribute_list_add(attributes, "resources_assigned", "mem", "1gb", ATTRIBUTE_SET);
+    }
+    if (!queue && next_job_number)
+        attribute_list_add(attributes, "next_job_number", NULL, next_job_number, ATTRIBUTE_SET);
+    attribute_list_add(attributes, "state_count", NULL, NO_JOBS_COUNTS, ATTRIBUTE_SET);
+    attribute_list_add(attributes, "total_jobs", NULL, "0", ATTRIBUTE_SET);
+}
+
 /* The reply as `object: name=value ...`, or the refusal. */
 static const char *status(const char *queue, const char *wanted)
 {
@@ -88,7 +105,7 @@ static const char *status(const char *queue, const char *wanted)
                                     .name = (char *)(queue ? queue : ""),
                                     .attributes = list};
 
-    if (!config_write_status(config, &request, NULL, reply, &error)) {
+    if (!config_write_status(config, &request, &(struct job_figures){add_figures, NULL}, reply, &error)) {
         ck_assert_uint_eq(reply->len, 0);
         return unit_keep(g_strdup(error->message));
     }
@@ -114,8 +131,6 @@ static void restart(void)
     config_unref(config);
     config = config_load(store, "head", NULL);
 }
-
-#define NO_JOBS "total_jobs=0 state_count=Transit:0 Queued:0 Held:0 Waiting:0 Running:0 Exiting:0 Complete:0 "
 
 START_TEST(a_new_server_has_torques_defaults)
 {

@@ -90,6 +90,26 @@ enum privilege access_privilege(const struct config *config, const struct client
     return PRIVILEGE_USER;
 }
 
+bool access_from_submit_host(const struct config *config, const struct client_identity *client)
+{
+    return judge_host(config, "submit_hosts", client) == ACL_ALLOWED ||
+           (client->on_node && config_flag(config, "allow_node_submit") &&
+            judge_host(config, "node_submit_exceptions", client) != ACL_ALLOWED);
+}
+
+bool access_may_submit(const struct config *config, const struct client_identity *client)
+{
+    return client->on_server_host || access_from_submit_host(config, client) || in_hosts_equiv(client) ||
+           access_is_listed(config, "authorized_users", client) || access_is_listed(config, "acl_user_hosts", client);
+}
+
+bool access_is_listed(const struct config *config, const char *list, const struct client_identity *client)
+{
+    g_autoptr(GPtrArray) entries = list_named(config, list);
+
+    return acl_judge_user(entries, client->user, client->host_names) == ACL_ALLOWED;
+}
+
 bool access_require(enum privilege held, enum privilege needed, GError **error)
 {
     if (held >= needed)

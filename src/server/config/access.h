@@ -14,5 +14,14 @@ struct client_identity {
 
 enum privilege access_privilege(const struct config *config, const struct client_identity *client);
 
+/* Whether the client is on a host in `submit_hosts`, or on a node that `allow_node_submit` covers. */
+bool access_from_submit_host(const struct config *config, const struct client_identity *client);
+
+/* Whether the client may submit jobs from where it is. */
+bool access_may_submit(const struct config *config, const struct client_identity *client);
+
+/* Whether a server setting that lists user[@host] allows the client. */
+bool access_is_listed(const struct config *config, const char *list, const struct client_identity *client);
+
 /* Fails with Torque's error, and with the setting that would let the client in, if `held` is less than `needed`. */
 bool access_require(enum privilege held, enum privilege needed, GError **error);

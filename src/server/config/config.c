@@ -16,12 +16,14 @@ static const struct preset {
 } presets[] = {
     {"log_events", "2047", "2047"},          {"mail_from", "adm", NULL},
     {"node_check_rate", "150", "150"},       {"tcp_timeout", "300", "300"},
-    {"job_stat_rate", "300", NULL},          {"poll_jobs", "True", NULL},
+    {"job_stat_rate", "300", "300"},         {"poll_jobs", "True", NULL},
     {"down_on_error", "True", NULL},         {"mom_job_sync", "True", NULL},
-    {"keep_completed", "300", NULL},         {"log_file_roll_depth", NULL, "1"},
+    {"keep_completed", "300", "300"},        {"log_file_roll_depth", NULL, "1"},
     {"moab_array_compatible", "True", NULL}, {"nppcu", "1", NULL},
     {"timeout_for_job_delete", "120", NULL}, {"timeout_for_job_requeue", "120", NULL},
     {"note_append_on_error", "True", NULL},  {"tcp_incoming_timeout", NULL, "600"},
+    {"job_sync_timeout", NULL, "60"},        {"kill_delay", NULL, "2"},
+    {"scheduler_iteration", NULL, "600"},    {"job_lost_timeout", NULL, "3600"},
 };
 
 /* Takes over the reference to `server`. */
@@ -115,6 +117,18 @@ struct queue_range config_select_queues(const struct config *config, const char 
         if (g_str_equal(((const struct settings *)config->queues->pdata[i])->name, name))
             return (struct queue_range){i, i + 1};
     return (struct queue_range){0, 0};
+}
+
+const struct settings *config_server(const struct config *config)
+{
+    return config->server;
+}
+
+const struct settings *config_queue(const struct config *config, const char *name)
+{
+    struct queue_range range = config_select_queues(config, name);
+
+    return range.first == range.end || config_means_all_queues(name) ? NULL : config->queues->pdata[range.first];
 }
 
 /* A change being made. `config` is a copy that shares all settings with the original until they are edited. */

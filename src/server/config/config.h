@@ -8,6 +8,7 @@
 #include <time.h>
 
 struct config;
+struct settings;
 
 enum privilege {
     PRIVILEGE_NONE,
@@ -34,12 +35,14 @@ struct job_figures {
     void *data;
 };
 
-/* Writes the whole reply to BATCH_STATUS_SERVER or BATCH_STATUS_QUEUE, or fails and writes nothing. */
+/* Writes the whole reply to BATCH_STATUS_SERVER or BATCH_STATUS_QUEUE, or fails and writes nothing. `figures` may be
+ * NULL. */
 bool config_write_status(const struct config *config, const struct batch_request *request,
                          const struct job_figures *figures, GString *reply, GError **error);
 
 /* The settings of a queue, for settings.h; NULL if there is none of that name. They last as long as the config. */
 const struct settings *config_queue(const struct config *config, const char *name);
+const struct settings *config_server(const struct config *config);
 
 /* What a successful request sets that the server stores but does not act on, as a sentence; or NULL. */
 char *config_warning(const struct batch_request *request);

@@ -13,19 +13,12 @@ struct target {
     enum catalog_writer writer;
 };
 
-static bool is_among(const char *name, const char *list)
-{
-    g_autoptr(GPtrArray) names = list_split(list);
-
-    return g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL);
-}
-
 static bool find_task_limit(struct target *target)
 {
-    bool is_size = is_among(target->resource, "memory,swap,disk");
+    bool is_size = list_has("memory,swap,disk", target->resource);
 
     target->type = is_size ? CATALOG_SIZE : CATALOG_NUMBER;
-    return is_size || is_among(target->resource, "lprocs,node,socket,numanode,core,thread");
+    return is_size || list_has("lprocs,node,socket,numanode,core,thread", target->resource);
 }
 
 static bool find_resource(struct target *target, const struct settings *server)
@@ -39,7 +32,7 @@ static bool find_resource(struct target *target, const struct settings *server)
         target->type = CATALOG_NUMBER;
     if (known)
         target->writer = MAX(target->writer, known->writer);
-    return known || is_among(target->resource, settings_get(server, "extra_resc", NULL));
+    return known || list_has(settings_get(server, "extra_resc", NULL), target->resource);
 }
 
 static bool may_write(enum privilege privilege, enum catalog_writer writer)
@@ -76,18 +69,10 @@ static bool forbids_repeats(const struct catalog_entry *attribute)
     return attribute->type != CATALOG_LIST || g_str_equal(attribute->name, "disallowed_types");
 }
 
-/* Torque takes any operation that it does not know for `=`. */
-static enum attribute_op operation_of(const struct attribute *change)
-{
-    bool known = change->op == ATTRIBUTE_INCREASE || change->op == ATTRIBUTE_APPEND || change->op == ATTRIBUTE_DECREASE;
-
-    return known ? change->op : ATTRIBUTE_SET;
-}
-
 static bool set(struct settings *settings, const struct target *target, const struct attribute *change, GError **error)
 {
     const char *name = target->attribute->name, *old = settings_get(settings, name, target->resource);
-    enum attribute_op op = operation_of(change);
+    enum attribute_op op = value_operation(change->op);
     bool is_list = catalog_is_list(target->attribute);
 
     if (!*change->value) {

@@ -21,6 +21,13 @@ GPtrArray *list_split(const char *value)
     return entries;
 }
 
+bool list_has(const char *value, const char *entry)
+{
+    g_autoptr(GPtrArray) entries = list_split(value);
+
+    return g_ptr_array_find_with_equal_func(entries, entry, g_str_equal, NULL);
+}
+
 static void append_entry(GString *value, const char *entry)
 {
     if (value->len > 0)

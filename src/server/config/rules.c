@@ -13,17 +13,12 @@ static const struct range {
     long least;
     long most;
 } ranges[] = {
-    {"node_check_rate", 1, A_YEAR},
-    {"tcp_timeout", 1, A_YEAR},
-    {"tcp_incoming_timeout", 1, A_YEAR},
-    {"np_default", 0, 65535},
-    {"log_events", 0, INT_MAX},
-    {"log_file_max_size", 0, INT_MAX},
-    {"log_file_roll_depth", 1, 10000},
-    {"log_keep_days", 0, 100 * 365},
-    {"keep_completed", 0, INT_MAX},
-    {"next_job_number", 0, LONG_MAX},
-    {"nppcu", 0, 2},
+    {"node_check_rate", 1, A_YEAR},    {"tcp_timeout", 1, A_YEAR},      {"tcp_incoming_timeout", 1, A_YEAR},
+    {"np_default", 0, 65535},          {"log_events", 0, INT_MAX},      {"log_file_max_size", 0, INT_MAX},
+    {"log_file_roll_depth", 1, 10000}, {"log_keep_days", 0, 100 * 365}, {"keep_completed", 0, INT_MAX},
+    {"next_job_number", 0, LONG_MAX},  {"job_lost_timeout", 1, A_YEAR}, {"job_sync_timeout", 0, A_YEAR},
+    {"job_stat_rate", 0, A_YEAR},      {"kill_delay", 0, A_YEAR},       {"scheduler_iteration", 0, A_YEAR},
+    {"route_retry_time", 0, A_YEAR},   {"route_lifetime", 0, INT_MAX},  {"nppcu", 0, 2},
 };
 
 G_GNUC_PRINTF(4, 5)
@@ -170,6 +165,8 @@ bool rules_check_value(const struct catalog_entry *attribute, const char *resour
         return check_range(name, value_number(*value), error);
     if (g_str_equal(name, "queue_type"))
         return spell_out_queue_type(value, error);
+    if (g_str_equal(name, "scheduler") && !g_str_equal(*value, "builtin"))
+        return refuse_value(error, name, NULL, "it must be builtin; unset it to use another scheduler");
     return !g_str_equal(name, "default_gpu_mode") || check_gpu_mode(*value, error);
 }
 

@@ -7,14 +7,7 @@ static const char *read_only_value(const struct config *config, const char *name
 {
     if (g_str_equal(name, "server_state"))
         return config_flag(config, "scheduling") ? "Active" : "Idle";
-    if (g_str_equal(name, "pbs_version"))
-        return TORQUE_VERSION;
-    /* The server holds no jobs. */
-    if (g_str_equal(name, "total_jobs"))
-        return "0";
-    if (g_str_equal(name, "state_count"))
-        return "Transit:0 Queued:0 Held:0 Waiting:0 Running:0 Exiting:0 Complete:0 ";
-    return NULL;
+    return g_str_equal(name, "pbs_version") ? TORQUE_VERSION : NULL;
 }
 
 /* The catalog's entries for the attributes to show, in order. As in Torque, asking for one resource shows all of the
@@ -48,23 +41,36 @@ static void write_value(GString *out, struct batch_object_head *head, const char
     head->attribute_count++;
 }
 
+/* False if there is none of that name. */
+static bool write_named(GString *out, struct batch_object_head *head, const GPtrArray *attributes, const char *name)
+{
+    uint32_t before = head->attribute_count;
+
+    for (guint i = 0; i < attributes->len; i++) {
+        const struct attribute *each = attributes->pdata[i];
+        if (g_str_equal(each->name, name))
+            write_value(out, head, each->name, each->resource, each->value);
+    }
+    return head->attribute_count > before;
+}
+
 static void write_object(GString *reply, const struct config *config, const struct settings *settings,
-                         const GPtrArray *chosen, const struct job_figures *figures G_GNUC_UNUSED)
+                         const GPtrArray *chosen, const struct job_figures *figures)
 {
     struct batch_object_head head = {settings->kind, span_of(settings->name), 0};
     g_autoptr(GString) values = g_string_new(NULL);
+    g_autoptr(GPtrArray) live = attribute_list_new();
 
+    if (figures)
+        figures->add(figures->data, settings->kind == BATCH_QUEUE ? settings->name : NULL, live);
     for (guint i = 0; i < chosen->len; i++) {
         const struct catalog_entry *entry = chosen->pdata[i];
         const char *derived = entry->writer == CATALOG_READ_ONLY ? read_only_value(config, entry->name) : NULL;
 
         if (derived)
             write_value(values, &head, entry->name, NULL, derived);
-        for (guint j = 0; j < settings->attributes->len; j++) {
-            const struct attribute *each = settings->attributes->pdata[j];
-            if (g_str_equal(each->name, entry->name))
-                write_value(values, &head, each->name, each->resource, each->value);
-        }
+        else if (!write_named(values, &head, live, entry->name))
+            write_named(values, &head, settings->attributes, entry->name);
     }
     batch_object_write(reply, &head);
     g_string_append_len(reply, values->str, (gssize)values->len);

@@ -42,24 +42,40 @@ static char *change_text(const char *old, enum attribute_op op, const char *give
     return op != ATTRIBUTE_SET && old ? g_strconcat(old, ",", given, NULL) : g_strdup(given);
 }
 
+static bool parse_flag(const char *text, long *flag)
+{
+    static const char *const words[] = {"false", "true", "f", "t", "n", "y", "0", "1"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (g_ascii_strcasecmp(text, words[i]) == 0) {
+            *flag = (long)(i % 2);
+            return true;
+        }
+    }
+    return false;
+}
+
 static char *change_flag(const char *old, enum attribute_op op, const char *given)
 {
-    g_autofree char *word = g_ascii_strdown(given, -1);
-    bool flag = g_strv_contains((const char *[]){"true", "t", "y", "1", NULL}, word);
+    long flag;
 
-    if (!flag && !g_strv_contains((const char *[]){"false", "f", "n", "0", NULL}, word))
+    if (!parse_flag(given, &flag))
         return NULL;
     if (op != ATTRIBUTE_SET)
         flag = op == ATTRIBUTE_DECREASE ? value_flag(old) && !flag : value_flag(old) || flag;
     return g_strdup(flag ? "True" : "False");
 }
 
+static bool parse_number(const char *text, long *number)
+{
+    return g_ascii_string_to_signed(text, 10, LONG_MIN, LONG_MAX, number, NULL);
+}
+
 static char *change_number(const char *old, enum attribute_op op, const char *given)
 {
-    gint64 number;
+    long number;
 
-    if (!g_ascii_string_to_signed(given, 10, LONG_MIN, LONG_MAX, &number, NULL) ||
-        !combine(value_number(old), op, &number))
+    if (!parse_number(given, &number) || !combine(value_number(old), op, &number))
         return NULL;
     return g_strdup_printf("%ld", number);
 }
@@ -157,4 +173,34 @@ char *value_change(enum catalog_type type, const char *old, enum attribute_op op
     default:
         return change_text(old, op, given);
     }
+}
+
+bool value_parse(enum catalog_type type, const char *text, long *amount)
+{
+    struct size size;
+
+    switch (type) {
+    case CATALOG_FLAG:
+        return parse_flag(text, amount);
+    case CATALOG_NUMBER:
+        return parse_number(text, amount);
+    case CATALOG_DURATION:
+        return parse_duration(text, amount);
+    case CATALOG_SIZE:
+        if (!parse_size(text, &size))
+            return false;
+        *amount = size.bytes;
+        return true;
+    default:
+        return false;
+    }
+}
+
+int value_compare(enum catalog_type type, const char *one, const char *other)
+{
+    long first, second;
+
+    if (!value_parse(type, one, &first) || !value_parse(type, other, &second))
+        return strcmp(one, other);
+    return (first > second) - (first < second);
 }
