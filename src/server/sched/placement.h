@@ -29,3 +29,24 @@ void placement_show_ports(const char *exec_host, const char *exec_port, GString 
 
 /* Turns those forms into ours. */
 void placement_gather(struct placement *placement);
+
+/* Slots or cards by number, from `first` to `last`. */
+struct index_run {
+    unsigned first;
+    unsigned last;
+};
+
+/* These take a GArray of them. Tidying sorts the runs and joins those that touch. They are shown as "0-1,3". */
+void index_runs_tidy(GArray *runs);
+unsigned index_runs_count(const GArray *runs);
+void index_runs_show(const GArray *runs, GString *out);
+
+/* All that an exec_host, exec_gpus or exec_mics says of one name. */
+struct node_share {
+    char *node;
+    unsigned entry; /* the first that names it */
+    GArray *runs;   /* tidy */
+};
+
+/* A GArray that owns them, in order of first mention. `list` may be NULL. */
+GArray *placement_shares(const char *list);
