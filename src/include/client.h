@@ -22,6 +22,9 @@ bool client_is_open(struct client *client);
 /* Whether the server runs on this host. */
 bool client_is_local(const struct client *client);
 
+/* Whether the connection is to the Unix socket in the home, which only Muster has. */
+bool client_is_in_home(const struct client *client);
+
 /* Sends a request, whose `user` need not be set, and waits for the reply. If `text` is given, the caller frees the
  * reply's text stored there, which may be empty. */
 bool client_request(struct client *client, const struct batch_request *request, char **text, GError **error);
@@ -37,7 +40,7 @@ struct client_object {
 typedef void client_visitor(const struct client_object *object, void *context);
 
 /* Sends a status request and visits each object as it arrives. Returns how many there were, or -1, perhaps after some
- * visits. Torque may send attributes that were not asked for. */
+ * visits. Torque may send attributes that were not asked for. The objects of BATCH_SELECT_JOBS have only a name. */
 int64_t client_status(struct client *client, const struct batch_request *request, client_visitor *visit, void *context,
                       GError **error);
 

@@ -19,8 +19,15 @@ void output_text(GString *out, struct span text);
 void output_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void output_error_v(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);
 
+/* Writes each line of what a server said with a success, if anything, to standard error as `program: warning: line`. */
+void output_warning(const char *program, const char *text);
+
 /* As output_text(), followed by blanks up to `width`. A longer text is not cut. */
 void output_padded(GString *out, struct span text, size_t width);
 
 /* Appends <name>text</name>. Bytes that XML cannot hold become \xNN in the text, and _ in the name. */
 void output_element(GString *out, struct span name, struct span text);
+
+/* Its two tags alone, for an element that holds others. */
+void output_start_tag(GString *out, struct span name);
+void output_end_tag(GString *out, struct span name);

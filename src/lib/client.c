@@ -120,6 +120,14 @@ bool client_is_local(const struct client *client)
     return client->is_local;
 }
 
+bool client_is_in_home(const struct client *client)
+{
+    int domain = AF_UNSPEC;
+
+    getsockopt(client->fd, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){sizeof(domain)});
+    return domain == AF_UNIX;
+}
+
 static struct dis_reader unread(const struct client *client)
 {
     return dis_reader_of((struct span){client->buffer + client->start, client->end - client->start});
@@ -194,7 +202,7 @@ bool client_request(struct client *client, const struct batch_request *request, 
 
     if (!exchange(client, request, &reply, error))
         return false;
-    if (reply.choice == BATCH_STATUS)
+    if (reply.choice == BATCH_STATUS || reply.choice == BATCH_SELECTED)
         return abandon(client, error, "the server's reply cannot be read: ", "a status that was not asked for");
     if (text)
         *text = span_copy(reply.text);
@@ -243,6 +251,21 @@ static bool read_object(struct client *client, struct client_object *object, GEr
     return true;
 }
 
+static bool read_selected(struct client *client, struct client_object *object, GError **error)
+{
+    for (;;) {
+        struct dis_reader in = unread(client);
+
+        *object = (struct client_object){.kind = BATCH_JOB, .name = dis_read_string(&in)};
+        if (in.result == DIS_OK) {
+            client->start = (size_t)(in.at - client->buffer);
+            return true;
+        }
+        if (!receive(client, &in, error))
+            return false;
+    }
+}
+
 int64_t client_status(struct client *client, const struct batch_request *request, client_visitor *visit, void *context,
                       GError **error)
 {
@@ -252,7 +275,7 @@ int64_t client_status(struct client *client, const struct batch_request *request
     if (!exchange(client, request, &reply, error))
         return -1;
     for (uint32_t i = 0; i < reply.object_count; i++) {
-        if (!read_object(client, &object, error))
+        if (!(reply.choice == BATCH_SELECTED ? read_selected : read_object)(client, &object, error))
             return -1;
         visit(&object, context);
     }

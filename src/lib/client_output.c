@@ -140,6 +140,14 @@ void output_error(const char *format, ...)
     va_end(arguments);
 }
 
+void output_warning(const char *program, const char *text)
+{
+    struct span line;
+
+    for (struct span rest = span_of(text); span_split(&rest, '\n', &line);)
+        output_error("%s: warning: %.*s\n", program, SPAN_ARGS(line));
+}
+
 void output_padded(GString *out, struct span text, size_t width)
 {
     size_t end = out->len + width;
@@ -159,13 +167,23 @@ static void append_element_name(GString *out, struct span name)
             *each = '_';
 }
 
-void output_element(GString *out, struct span name, struct span text)
+void output_start_tag(GString *out, struct span name)
 {
     span_append(out, SPAN("<"));
     append_element_name(out, name);
     span_append(out, SPAN(">"));
-    append_escaped(out, text, true);
+}
+
+void output_end_tag(GString *out, struct span name)
+{
     span_append(out, SPAN("</"));
     append_element_name(out, name);
     span_append(out, SPAN(">"));
+}
+
+void output_element(GString *out, struct span name, struct span text)
+{
+    output_start_tag(out, name);
+    append_escaped(out, text, true);
+    output_end_tag(out, name);
 }

@@ -106,8 +106,12 @@ static bool change(struct client *client, const struct command *command, const c
                                     .object = command->object,
                                     .name = (char *)name,
                                     .attributes = command->attributes};
+    g_autofree char *warning = NULL;
 
-    return client_request(client, &request, NULL, error);
+    if (!client_request(client, &request, &warning, error))
+        return false;
+    output_warning("qmgr", warning);
+    return true;
 }
 
 static bool only_shows(const struct command *command)
