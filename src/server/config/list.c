@@ -28,7 +28,7 @@ bool list_has(const char *value, const char *entry)
     return g_ptr_array_find_with_equal_func(entries, entry, g_str_equal, NULL);
 }
 
-static void append_entry(GString *value, const char *entry)
+void list_append(GString *value, const char *entry)
 {
     if (value->len > 0)
         g_string_append_c(value, ',');
@@ -46,7 +46,7 @@ static char *join(const GPtrArray *entries, GHashTable *dropped)
 
     for (guint i = 0; i < entries->len; i++)
         if (!dropped || !g_hash_table_contains(dropped, entries->pdata[i]))
-            append_entry(value, entries->pdata[i]);
+            list_append(value, entries->pdata[i]);
     return g_string_free(value, false);
 }
 

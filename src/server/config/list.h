@@ -7,6 +7,7 @@
 GPtrArray *list_split(const char *value);
 
 bool list_has(const char *value, const char *entry);
+void list_append(GString *value, const char *entry);
 
 /* The value after `op`, empty if no entry is left. Host and user patterns are kept in the order in which they are
  * tried. NULL if that would repeat an entry and `unique` is true. */

@@ -90,6 +90,7 @@ enum job_attribute_flag {
     X(INIT_WORK_DIR, "init_work_dir", TEXT, JOB_AT_SUBMIT)                                                             \
     X(GPU_FLAGS, "gpu_flags", NUMBER, JOB_TO_MOM)                                                                      \
     X(ARGUMENTS, "job_arguments", TEXT, JOB_USER | JOB_TO_MOM)                                                         \
+    X(RESERVATION_ID, "reservation_id", TEXT, JOB_USER)                                                                \
     X(EXEC_MICS, "exec_mics", TEXT, JOB_TO_MOM)                                                                        \
     X(REQUEST_VERSION, "request_version", NUMBER, JOB_AT_SUBMIT | JOB_TO_NEW_MOM)                                      \
     X(TASK_REQUEST, "req_information", TEXT, JOB_AT_SUBMIT)                                                            \
