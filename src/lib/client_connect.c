@@ -84,6 +84,19 @@ static struct client *connect_in_home(uint16_t port)
     return fd < 0 ? NULL : client_new(fd, "", true); /* the kernel tells the server who we are */
 }
 
+struct client *client_connect_in_home(const char *servers)
+{
+    g_autofree char *first = servers && *servers ? g_strdup(servers) : client_default_servers(NULL);
+    uint16_t port = BATCH_SERVER_PORT;
+
+    if (!first)
+        return NULL;
+    first[strcspn(first, ", \t")] = '\0';
+
+    g_autofree char *host = endpoint_split(first, &port, NULL);
+    return host && is_our_name(host) ? connect_in_home(port) : NULL;
+}
+
 /* Returns an errno, or 0. */
 static int await_connection(int fd)
 {
