@@ -11,3 +11,7 @@ bool import_torque_home(struct store *store, const char *private_folder, const c
 
 /* For -t create, on the empty store: Torque's files are never to be imported. */
 bool import_decline(struct store *store, const char *private_folder, GError **error);
+
+/* Does all that import_torque_home would, but for the commit. The store may be open only for reading. */
+bool import_preview(struct store *store, const char *private_folder, const char *server_name, GString *notes,
+                    GError **error);

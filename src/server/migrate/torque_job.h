@@ -1,0 +1,18 @@
+/* A job of Torque's, turned into one of ours. No I/O. */
+#pragma once
+
+#include "jobs/job.h"
+#include "migrate/torque_file.h"
+
+struct torque_job {
+    struct job *draft;  /* in PHASE_NEW if its submission was never finished */
+    bool has_script;    /* says the file */
+    GPtrArray *remarks; /* what could not be kept as it was: texts that follow "N jobs " */
+};
+
+/* Clear `job` whatever the result. Its pending phase takes no account of its array or its start time. */
+bool torque_job_convert(struct torque_job *job, const struct torque_file *file, bool mom_is_old, GError **error);
+void torque_job_clear(struct torque_job *job);
+
+/* The phase of a job that has no nodes. */
+enum job_phase torque_job_pending_phase(const struct job *job);
