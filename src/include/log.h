@@ -6,10 +6,17 @@
 #include <stdbool.h>
 
 /* Torque's event classes: the bits of log_events and $logevent. */
-enum log_class { LOG_CLASS_ERROR = 0x01, LOG_CLASS_SYSTEM = 0x02, LOG_CLASS_ADMIN = 0x04, LOG_CLASS_SECURITY = 0x20 };
+enum log_class {
+    LOG_CLASS_ERROR = 0x01,
+    LOG_CLASS_SYSTEM = 0x02,
+    LOG_CLASS_ADMIN = 0x04,
+    LOG_CLASS_JOB = 0x08,
+    LOG_CLASS_JOB_USAGE = 0x10,
+    LOG_CLASS_SECURITY = 0x20
+};
 
 /* What a line is about. */
-enum log_object { LOG_OBJECT_SERVER, LOG_OBJECT_QUEUE, LOG_OBJECT_REQUEST, LOG_OBJECT_NODE };
+enum log_object { LOG_OBJECT_SERVER, LOG_OBJECT_QUEUE, LOG_OBJECT_REQUEST, LOG_OBJECT_NODE, LOG_OBJECT_JOB };
 
 /* Logs to `file` if that is not NULL, else to a file a day in `folder`. `daemon` is "PBS_Server" or "pbs_mom". */
 bool log_open(const char *daemon, const char *folder, const char *file, GError **error);

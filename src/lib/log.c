@@ -13,8 +13,11 @@
 
 enum { MAX_NAME = 255, MAX_MESSAGE = 4096, SECONDS_A_DAY = 24 * 60 * 60, DATE_LENGTH = 8 };
 
-static const char *const object_names[] = {
-    [LOG_OBJECT_SERVER] = "Svr", [LOG_OBJECT_QUEUE] = "Que", [LOG_OBJECT_REQUEST] = "Req", [LOG_OBJECT_NODE] = "node"};
+static const char *const object_names[] = {[LOG_OBJECT_SERVER] = "Svr",
+                                           [LOG_OBJECT_QUEUE] = "Que",
+                                           [LOG_OBJECT_REQUEST] = "Req",
+                                           [LOG_OBJECT_NODE] = "node",
+                                           [LOG_OBJECT_JOB] = "Job"};
 
 /* Apart from the rest, so that a line which is not wanted takes no lock. */
 static atomic_uint wanted_classes = UINT_MAX;

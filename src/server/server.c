@@ -92,6 +92,9 @@ static void carry_out(void *data, const struct effect *effect)
     case EFFECT_HOST_CHANGED:
         admin_follow_reports(server->admin, effect->name);
         break;
+    case EFFECT_NEWS:
+        admin_wake(server->admin);
+        break;
     case EFFECT_ADDRESSES_DUE:
         courier_wake(server->courier);
         break;

@@ -27,7 +27,7 @@ static void show_report(struct report *report, GString *out)
     span_append(out, report_find(report, SPAN("uname=")));
     attribute_list_write(out, report->plugin_values);
     report_show_status(report, 0, out);
-    report_show_gpus(report, out);
+    report_show_gpus(report, NULL, out);
     report_show_mics(report, out);
 }
 

@@ -8,6 +8,7 @@
 struct inbox {
     GQueue requests;
     GQueue hosts; /* whose reports have changed them */
+    bool wake;
     bool reload;
     bool stop;
 };
@@ -86,7 +87,7 @@ struct admin *admin_open(struct server *server, GError **error)
 
 static bool is_empty(const struct inbox *inbox)
 {
-    return !inbox->requests.length && !inbox->hosts.length && !inbox->reload && !inbox->stop;
+    return !inbox->requests.length && !inbox->hosts.length && !inbox->wake && !inbox->reload && !inbox->stop;
 }
 
 /* Waits for mail, or until `due_ms` if that is not 0. */
@@ -140,6 +141,11 @@ static void raise_flag(struct admin *admin, bool *flag)
     *flag = true;
     pthread_cond_signal(&admin->has_mail);
     pthread_mutex_unlock(&admin->lock);
+}
+
+void admin_wake(struct admin *admin)
+{
+    raise_flag(admin, &admin->inbox.wake);
 }
 
 void admin_reload(struct admin *admin)

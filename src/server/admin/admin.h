@@ -15,4 +15,5 @@ void admin_stop(struct admin *admin);
 /* Any thread may call these. `request` must stay valid until it is done. */
 void admin_submit(struct admin *admin, struct admin_request *request);
 void admin_follow_reports(struct admin *admin, const char *host);
+void admin_wake(struct admin *admin);
 void admin_reload(struct admin *admin);

@@ -86,6 +86,8 @@ static bool plan_set(const struct planning *planning, const struct host_view *ho
     struct node_definition *definition = node_definition_copy(host->definition);
     bool planned = node_change_define(change, definition, error) &&
                    (!node_change_has_marks(change) || node_marks_plan(planning, host->name, board, definition, error));
+    if (planned && host->has_jobs && definition->board_count != host->definition->board_count)
+        planned = refuse_because(error, PBSE_IVALREQ, "%s has jobs, so its boards cannot change", host->name);
     if (planned && !node_definition_equal(definition, host->definition)) {
         planned = claim_board_names(planning, host->name, definition->board_count, error);
         plan_define(planning->plan, host->name, host->is_in_file ? host->definition : NULL, definition);
@@ -207,5 +209,5 @@ void node_reports_plan(struct plan *plan, struct cluster *cluster, const struct 
         reported_at = MAX(reported_at, node->reported_at);
     }
     selection_free(nodes);
-    plan_reported_record(plan, cluster, host.name, host.is_linked, reported_at, now);
+    plan_reported_record(plan, cluster, host.name, host.link != 0, reported_at, now);
 }

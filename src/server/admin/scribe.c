@@ -162,7 +162,8 @@ void scribe_reload(struct scribe *scribe, struct moment now)
     struct saved_files files = {0};
     g_autoptr(GError) error = NULL;
 
-    if (saved_files_load(&files, scribe->private_folder, &scribe->journal, &error)) {
+    if (saved_files_load(&files, scribe->private_folder, &scribe->journal, &error) &&
+        cluster_check_reload(scribe->cluster, files.entries, files.hierarchy, &error)) {
         cluster_define_all(scribe->cluster, files.entries, files.hierarchy, now);
         note_change(scribe, true, now);
         log_event(LOG_CLASS_SYSTEM, LOG_OBJECT_SERVER, "server_priv", "reloaded: %u hosts",

@@ -94,7 +94,9 @@ static bool prepare(struct cluster *cluster, const struct admin_request *request
         return refuse(error, PBSE_UNKNODE);
     if (change->power == POWER_RUNNING)
         return wake(cluster, request->batch->name, error);
-    if (host->is_linked)
+    if (host->has_jobs)
+        return refuse(error, PBSE_CANT_CHANGE_POWER_STATE_WITH_JOBS_RUNNING);
+    if (host->link)
         return refuse(error, PBSE_POWER_STATE_UNSUPPORTED);
     return host->has_address || refuse_because(error, PBSE_NORELYMOM, "its name does not resolve");
 }

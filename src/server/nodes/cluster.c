@@ -17,6 +17,8 @@ struct cluster *cluster_new(effect_handler *handler, void *data, struct moment n
 
 void cluster_free(struct cluster *cluster)
 {
+    for (int kind = 0; kind < NEWS_COUNT; kind++)
+        selection_free(selection_of_news(cluster, kind));
     address_list_clear(&cluster->lists);
     host_table_clear(&cluster->hosts);
     g_hash_table_unref(cluster->records);
@@ -58,12 +60,16 @@ void cluster_unlock(struct cluster *cluster)
 
 void cluster_take_down(struct cluster *cluster, struct node *node, enum reason_kind kind, time_t now, char *detail)
 {
-    if (!(node->reason_bits & REASON_BIT(kind)))
+    bool is_new = !(node->reason_bits & REASON_BIT(kind));
+
+    if (is_new)
         cluster_cause(cluster, (struct effect){.kind = EFFECT_LOG,
                                                .name = g_strdup(node->name.text),
                                                .text = g_strdup(detail),
                                                .reason = kind});
     node_go_down(node, kind, now, detail);
+    if (is_new)
+        watch_node(cluster, node);
 }
 
 /* Returns when the node must next be looked at. */

@@ -17,6 +17,7 @@ enum effect_kind {
     EFFECT_LOOK_UP_NOW,   /* the same, before others: a report is waiting */
     EFFECT_ADOPT,         /* find a name for the mom at `endpoint` and call cluster_adopt */
     EFFECT_HOST_CHANGED,  /* reports have changed what should be stored about the host `name` */
+    EFFECT_NEWS,          /* selection_of_news has some */
     EFFECT_ADDRESSES_DUE, /* cluster_next_delivery has work */
 };
 
@@ -79,6 +80,18 @@ bool cluster_knows_sender(struct cluster *cluster, const struct sender *sender, 
 void cluster_note_refusal(struct cluster *cluster, struct address sender, enum reason_kind kind, const char *cause,
                           struct moment now);
 
+/* Where a mom's batch request came from: a privileged port of `address`, or the keyed connection of a node. */
+struct mom_origin {
+    struct address address;
+    const char *keyed_node;
+};
+
+enum mom_standing { MOM_UNKNOWN, MOM_OF_OTHER, MOM_OF_NODE };
+
+/* `node` may be NULL. So may `known_address`, an address that its mom has had. */
+enum mom_standing cluster_judge_mom(struct cluster *cluster, const struct mom_origin *origin, const char *node,
+                                    const struct address *known_address);
+
 bool cluster_find_key(struct cluster *cluster, const char *host, struct node_key *key);
 
 /* A keyed connection has ended. */
@@ -89,6 +102,9 @@ void cluster_lose_link(struct cluster *cluster, const struct sender *sender, con
 /* Makes the hosts those of `entries` and `hierarchy`, from node_files_load and hierarchy_load, in that order. Hosts
  * that stay keep their status. */
 void cluster_define_all(struct cluster *cluster, const GArray *entries, GArray *hierarchy, struct moment now);
+
+/* Fails, naming them, if that would drop hosts that have jobs or change their boards. */
+bool cluster_check_reload(struct cluster *cluster, const GArray *entries, const GArray *hierarchy, GError **error);
 
 /* Creates or changes one host. */
 void cluster_define(struct cluster *cluster, const char *host, struct node_definition *definition, struct moment now);

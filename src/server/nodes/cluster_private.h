@@ -4,7 +4,7 @@
 #include "nodes/cluster.h"
 #include "nodes/host_table.h"
 #include "nodes/node.h"
-#include "nodes/view.h"
+#include "nodes/watch.h"
 
 #include <pthread.h>
 
@@ -29,6 +29,9 @@ struct cluster {
     GHashTable *adoptions;  /* the addresses that are being named */
     GQueue refusals;        /* of struct refused_sender, the latest first */
     struct address_lists lists;
+    GPtrArray *news[NEWS_COUNT]; /* of nodes, each with a reference to its host; NULL while there are none */
+    bool is_watched;             /* somebody reads NEWS_OF_FACTS */
+    bool has_lost_hosts;
     GArray *effects; /* waiting for the lock to be released */
     effect_handler *handler;
     void *handler_data;
@@ -51,6 +54,20 @@ void cluster_take_down(struct cluster *cluster, struct node *node, enum reason_k
 /* membership.c */
 struct host *membership_define(struct cluster *cluster, const char *name, struct node_definition *definition,
                                enum host_origin origin, struct moment now);
+
+/* watch.c */
+void watch_add_news(struct cluster *cluster, struct node *node, enum news kind);
+void watch_host(struct cluster *cluster, struct host *host);
+
+/* Something has changed that struct node_facts may show. */
+static inline void watch_node(struct cluster *cluster, struct node *node)
+{
+    if (cluster->is_watched)
+        watch_add_news(cluster, node, NEWS_OF_FACTS);
+}
+
+/* view.c: takes over `nodes`, which may be NULL. */
+struct selection *selection_of(struct cluster *cluster, GPtrArray *nodes);
 
 /* marks.c */
 void marks_attach(struct cluster *cluster, struct host *host);

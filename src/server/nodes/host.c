@@ -1,6 +1,22 @@
 #include "nodes/host.h"
 #include "nodes/node.h"
 
+struct shared_occupancy *occupancy_ref(struct shared_occupancy *shared)
+{
+    if (shared)
+        shared->references++;
+    return shared;
+}
+
+void occupancy_unref(struct shared_occupancy *shared)
+{
+    if (!shared || --shared->references > 0)
+        return;
+    g_free(shared->occupancy.jobs);
+    g_free(shared->occupancy.foreign_jobs);
+    g_free(shared);
+}
+
 struct host *host_new(const char *name, struct node_definition *definition, time_t now)
 {
     unsigned node_count = MAX(definition->board_count, 1);
@@ -21,6 +37,14 @@ struct host *host_new(const char *name, struct node_definition *definition, time
         node->np = node_declared_slots(node);
     }
     return host;
+}
+
+bool host_has_jobs(const struct host *host)
+{
+    for (unsigned i = 0; i < host->node_count; i++)
+        if (host->nodes[i].occupancy && host->nodes[i].occupancy->occupancy.has_jobs)
+            return true;
+    return false;
 }
 
 bool host_has_address(const struct host *host, struct address address)
@@ -56,6 +80,7 @@ void host_unref(struct host *host)
             report_unref(node->parts[part]);
         node_clear_reasons(node, ~0U);
         g_free(node->gpu_ids);
+        occupancy_unref(node->occupancy);
     }
     host_clear_relay_places(host);
     node_definition_unref(host->definition);

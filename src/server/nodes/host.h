@@ -4,10 +4,19 @@
 
 #include "address.h"
 #include "nodefiles/definition.h"
+#include "nodes/facts.h"
 #include "nodes/name.h"
 #include "nodes/reason.h"
 #include "nodes/record.h"
 #include "nodes/report.h"
+
+struct shared_occupancy {
+    atomic_uint references;
+    struct occupancy occupancy;
+};
+
+struct shared_occupancy *occupancy_ref(struct shared_occupancy *shared); /* both accept NULL */
+void occupancy_unref(struct shared_occupancy *shared);
 
 struct node {
     struct name name;
@@ -15,14 +24,16 @@ struct node {
     struct report *parts[PART_COUNT]; /* the last report that carried each */
     time_t reported_at;
     int64_t heard_ms; /* 0 if it has never been up */
-    unsigned state;   /* NODE_DOWN, NODE_BUSY and NODE_UNKNOWN; the operators' bits are in the record */
+    uint8_t news;     /* a bit for each list of enum news that it is on */
+    uint16_t state;   /* NODE_DOWN, NODE_BUSY and NODE_UNKNOWN; the operators' bits are in the record */
     unsigned reason_bits;
     unsigned np;
     uint16_t reported_mics;
     uint16_t gpu_id_count;
-    struct node_record *record; /* or NULL; the cluster's table holds the reference */
-    GArray *reasons;            /* NULL while there are none */
-    uint64_t *gpu_ids;          /* each card's id_hash, by index; NULL while the nodes file alone tells of GPUs */
+    struct node_record *record;         /* or NULL; the cluster's table holds the reference */
+    GArray *reasons;                    /* NULL while there are none */
+    struct shared_occupancy *occupancy; /* NULL while it has no jobs */
+    uint64_t *gpu_ids; /* each card's id_hash, by index; NULL while the nodes file alone tells of GPUs */
 };
 
 /* A level of a path in mom_hierarchy. */
@@ -63,6 +74,7 @@ struct host {
     unsigned references; /* the table's, and those of listings that are under way */
     unsigned position;   /* in the table's order */
     bool dropped;
+    uint8_t failed_calls; /* in a row */
     enum host_origin origin;
     time_t defined_at;
     struct host_address *addresses; /* NULL until its name resolves */
@@ -88,6 +100,7 @@ void host_unref(struct host *host);
 /* Takes a new definition with the same number of boards. */
 void host_redefine(struct host *host, struct node_definition *definition, time_t now);
 
+bool host_has_jobs(const struct host *host);
 bool host_has_address(const struct host *host, struct address address);
 
 void host_add_relay_place(struct host *host, unsigned path, unsigned level);
@@ -95,5 +108,5 @@ void host_clear_relay_places(struct host *host);
 
 static inline bool host_requires_key(const struct host *host)
 {
-    return host->record && host->record->key_used;
+    return host->link || (host->record && host->record->key_used);
 }

@@ -7,7 +7,7 @@
     (REASON_BIT(REASON_SILENT) | REASON_BIT(REASON_DISCONNECTED) | REASON_BIT(REASON_UNRESOLVED) |                     \
      REASON_BIT(REASON_MISNAMED) | REASON_BIT(REASON_BOARDS) | REASON_BIT(REASON_UNKNOWN_SENDER) |                     \
      REASON_BIT(REASON_ORDINARY_PORT) | REASON_BIT(REASON_KEY_REQUIRED) | REASON_BIT(REASON_BAD_KEY) |                 \
-     REASON_BIT(REASON_UNROUTED))
+     REASON_BIT(REASON_UNROUTED) | REASON_BIT(REASON_CALL_FAILED))
 
 struct ingest {
     struct cluster *cluster;
@@ -32,6 +32,12 @@ static void replace_part(struct ingest *ingest, struct node *node, enum report_p
     node->parts[part] = report_ref(report);
 }
 
+static bool has_same_gpus(const struct report *old, const struct report *report)
+{
+    return old && old->facts.gpu_count == report->facts.gpu_count &&
+           memcmp(old->gpus, report->gpus, report->facts.gpu_count * sizeof(*report->gpus)) == 0;
+}
+
 static void take_gpus(struct ingest *ingest, struct node *node, struct report *report)
 {
     unsigned before = node_gpu_count(node);
@@ -43,6 +49,8 @@ static void take_gpus(struct ingest *ingest, struct node *node, struct report *r
     }
     if (report_has(report, PART_GPUS)) {
         node_index_gpus(node, report);
+        if (ingest->cluster->is_watched && !has_same_gpus(node->parts[PART_GPUS], report))
+            watch_node(ingest->cluster, node);
         replace_part(ingest, node, PART_GPUS, report);
     }
     if (node_gpu_count(node) == before)
@@ -56,6 +64,8 @@ static void take_hardware(struct ingest *ingest, struct node *node, struct repor
 {
     take_gpus(ingest, node, report);
     if (report_has(report, PART_MICS)) {
+        if (report->facts.mic_count > node->reported_mics)
+            watch_node(ingest->cluster, node);
         node->reported_mics = MAX(node->reported_mics, report->facts.mic_count);
         replace_part(ingest, node, PART_MICS, report);
     }
@@ -73,6 +83,7 @@ static void take_ncpus(struct ingest *ingest, struct node *node, unsigned ncpus)
     if (!ingest->cluster->policy.auto_node_np || ncpus == 0 || ncpus == node->np)
         return;
     node->np = ncpus;
+    watch_node(ingest->cluster, node);
     if (!node->host->has_boards)
         announce_change(ingest->cluster, node->host);
 }
@@ -112,6 +123,7 @@ static struct report *take_report(struct ingest *ingest, struct node *node, stru
 {
     struct host *host = node->host;
     struct report *displaced = node->parts[PART_STATUS];
+    unsigned old_state = node->state, old_reasons = node->reason_bits;
 
     __builtin_prefetch(displaced, 1); /* it is freed next, and has long left the cache */
     node->parts[PART_STATUS] = report;
@@ -122,6 +134,10 @@ static struct report *take_report(struct ingest *ingest, struct node *node, stru
     take_ncpus(ingest, node, report->facts.ncpus);
     if (report->facts.parts > (1U << PART_STATUS) || report->facts.first_update)
         take_hardware(ingest, node, report);
+    if (!displaced || report->facts.first_update || node->state != old_state || node->reason_bits != old_reasons)
+        watch_node(ingest->cluster, node);
+    if (report->facts.lists_jobs || node->occupancy)
+        watch_add_news(ingest->cluster, node, NEWS_OF_JOBS);
 
     if (node->record && node_record_shows_waking(node->record, ingest->now.wall))
         announce_change(ingest->cluster, host);
@@ -216,6 +232,7 @@ static void take_update(struct ingest *ingest, struct node *node, uint32_t bits)
     }
     if (bits & NODE_UNKNOWN)
         node_take_state(node, REPORTED_UNKNOWN, now);
+    watch_node(ingest->cluster, node);
     node->host->announced_down = node->reason_bits & REASON_BIT(REASON_SHUT_DOWN);
 }
 

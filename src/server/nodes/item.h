@@ -14,10 +14,12 @@ enum item_kind {
     ITEM_FIRST_UPDATE,
     ITEM_BLOCK_EDGE,
     ITEM_CARD, /* gpuid= or mic_id=, in its block */
+    ITEM_GPU_MODE,
     ITEM_STATE,
     ITEM_NCPUS,
     ITEM_MESSAGE,
     ITEM_JOBS,
+    ITEM_JOB_DATA,
     ITEM_PLUGIN,
     ITEM_LAYOUT,
     ITEM_FORCE_LAYOUT,
@@ -71,9 +73,13 @@ G_ALWAYS_INLINE static inline enum item_kind item_classify(struct span item, enu
             return ITEM_FIRST_UPDATE;
         return outside && span_take(value, SPAN("force_layout_update")) ? ITEM_FORCE_LAYOUT : ITEM_PLAIN;
     case 'g':
+        if (*block == BLOCK_GPU && span_take(value, SPAN("gpu_mode=")))
+            return ITEM_GPU_MODE;
         return *block == BLOCK_GPU && span_take(value, SPAN("gpuid=")) ? ITEM_CARD : ITEM_PLAIN;
     case 'j':
-        return outside && span_take(value, SPAN("jobs=")) ? ITEM_JOBS : ITEM_PLAIN;
+        if (outside && span_take(value, SPAN("jobs=")))
+            return ITEM_JOBS;
+        return outside && span_take(value, SPAN("jobdata=")) ? ITEM_JOB_DATA : ITEM_PLAIN;
     case 'l':
         return outside && span_take(value, SPAN("layout=")) ? ITEM_LAYOUT : ITEM_PLAIN;
     case 'm':

@@ -42,12 +42,61 @@ static void show_words(struct span list, GString *out)
     }
 }
 
+static bool is_json(struct span *list)
+{
+    while (span_take(list, SPAN(" ")) || span_take(list, SPAN("\n")))
+        continue;
+    return span_starts_with(*list, SPAN("{")) || span_starts_with(*list, SPAN("null"));
+}
+
 bool job_list_show(struct span list, GString *out)
 {
-    while (span_take(&list, SPAN(" ")) || span_take(&list, SPAN("\n")))
-        continue;
-    if (span_starts_with(list, SPAN("{")) || span_starts_with(list, SPAN("null")))
+    if (is_json(&list))
         return show_json(list, out);
     show_words(list, out);
     return true;
+}
+
+static void add_item(GArray *items, struct span key, struct span value)
+{
+    g_array_append_vals(items, &(struct job_list_item){key, value}, 1);
+}
+
+static void collect_item(void *items, unsigned depth, struct span key, struct span value)
+{
+    if (depth == 1)
+        add_item(items, SPAN(""), key);
+    else if (depth == 2 && key.length)
+        add_item(items, key, value);
+}
+
+/* `text` is a job's id, `opener`, and values as name=value with commas between. */
+static void read_job(struct span text, char opener, GArray *items)
+{
+    struct span id, pair, key;
+
+    if (span_split(&text, opener, &id))
+        add_item(items, SPAN(""), id);
+    while (span_split(&text, ',', &pair))
+        if (span_split(&pair, '=', &key) && key.length)
+            add_item(items, key, pair);
+}
+
+bool job_list_read(struct span list, GArray *items)
+{
+    struct span word;
+
+    if (is_json(&list))
+        return json_walk(list, collect_item, items);
+    while (span_split(&list, ' ', &word)) {
+        if (word.length && word.bytes[word.length - 1] == ')')
+            word.length--;
+        read_job(word, '(', items);
+    }
+    return true;
+}
+
+void job_data_read(struct span data, GArray *items)
+{
+    read_job(data, ':', items);
 }

@@ -39,6 +39,11 @@ static void show_ntype(const struct node_view *view G_GNUC_UNUSED, GString *out)
     span_append(out, SPAN("cluster"));
 }
 
+static void show_jobs(const struct node_view *view, GString *out)
+{
+    span_append(out, span_of(view->occupancy ? view->occupancy->jobs : NULL));
+}
+
 static void show_status(const struct node_view *view, GString *out)
 {
     report_show_status(view->parts[PART_STATUS], view->reported_at, out);
@@ -61,7 +66,7 @@ static void show_gpus(const struct node_view *view, GString *out)
 
 static void show_gpu_status(const struct node_view *view, GString *out)
 {
-    report_show_gpus(view->parts[PART_GPUS], out);
+    report_show_gpus(view->parts[PART_GPUS], view->occupancy ? &view->occupancy->gpus_used : NULL, out);
 }
 
 static void show_mics(const struct node_view *view, GString *out)
@@ -109,7 +114,12 @@ static void show_threads(const struct node_view *view, GString *out)
     span_append_number(out, view->parts[PART_LAYOUT]->facts.layout.threads);
 }
 
-/* Only a job can have part of a node to itself, and the server runs none. */
+static void show_dedicated_threads(const struct node_view *view, GString *out)
+{
+    span_append_number(out, view->occupancy ? view->occupancy->slots_used : 0);
+}
+
+/* A job is given slots, which Torque counts as threads, and never a whole core or socket. */
 static void show_dedicated(const struct node_view *view G_GNUC_UNUSED, GString *out)
 {
     span_append_number(out, 0);
@@ -132,6 +142,7 @@ static const struct column {
     {NAME("np"), show_np, NO_PART},
     {NAME("properties"), show_properties, NO_PART},
     {NAME("ntype"), show_ntype, NO_PART},
+    {NAME("jobs"), show_jobs, NO_PART},
     {NAME("status"), show_status, PART_STATUS},
     {NAME("note"), node_view_show_note, NO_PART},
     {NAME("mom_service_port"), show_service_port, NO_PART},
@@ -150,7 +161,7 @@ static const struct column {
     {NAME("dedicated_sockets"), show_dedicated, PART_LAYOUT},
     {NAME("dedicated_numa_nodes"), show_dedicated, PART_LAYOUT},
     {NAME("dedicated_cores"), show_dedicated, PART_LAYOUT},
-    {NAME("dedicated_threads"), show_dedicated, PART_LAYOUT},
+    {NAME("dedicated_threads"), show_dedicated_threads, PART_LAYOUT},
 };
 
 struct listing {

@@ -7,6 +7,7 @@ static void attach_to_node(struct cluster *cluster, struct node *node)
     struct node_record *own = g_hash_table_lookup(cluster->records, &node->name);
 
     node->record = own ? own : node->host->record;
+    watch_node(cluster, node);
 }
 
 void marks_attach(struct cluster *cluster, struct host *host)
@@ -67,6 +68,7 @@ static void change_state(struct cluster *cluster, struct node *node, const struc
         node->state |= NODE_DOWN;
     }
     cluster->next_expiry_ms = 0;
+    watch_node(cluster, node);
 }
 
 void cluster_change_state(struct cluster *cluster, const char *name, const struct state_change *change,

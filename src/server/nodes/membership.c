@@ -1,6 +1,15 @@
 /* Which hosts there are. */
+#include "error.h"
 #include "nodefiles/hierarchy.h"
+#include "nodefiles/name_table.h"
 #include "nodes/cluster_private.h"
+
+static void forget_host(struct cluster *cluster, struct host *host)
+{
+    lookup_forget(cluster, host);
+    watch_host(cluster, host);
+    cluster->has_lost_hosts = true;
+}
 
 static struct host *create_host(struct cluster *cluster, const char *name, struct node_definition *definition,
                                 struct host *replaced, struct moment now)
@@ -9,7 +18,7 @@ static struct host *create_host(struct cluster *cluster, const char *name, struc
 
     if (replaced) {
         host->relay_places = g_steal_pointer(&replaced->relay_places);
-        lookup_forget(cluster, replaced);
+        forget_host(cluster, replaced);
     }
     host_table_add(&cluster->hosts, host, replaced);
     marks_attach(cluster, host);
@@ -29,6 +38,7 @@ struct host *membership_define(struct cluster *cluster, const char *name, struct
         if (host->definition->manager_port != definition->manager_port)
             address_list_changed(cluster, now);
         host_redefine(host, definition, now.wall);
+        watch_host(cluster, host);
     }
     host->origin = origin;
     return host;
@@ -36,7 +46,7 @@ struct host *membership_define(struct cluster *cluster, const char *name, struct
 
 static void drop_host(struct cluster *cluster, struct host *host, struct moment now)
 {
-    lookup_forget(cluster, host);
+    forget_host(cluster, host);
     host_table_remove(&cluster->hosts, host);
     address_list_changed(cluster, now);
 }
@@ -154,8 +164,34 @@ void cluster_define_all(struct cluster *cluster, const GArray *entries, GArray *
     if (!cluster->loaded)
         cluster->lists.next_round_ms = 0;
     cluster->loaded = true;
+    cluster->has_lost_hosts = true; /* or their order has changed */
     cluster_unlock(cluster);
     g_hash_table_unref(roll.present);
+}
+
+bool cluster_check_reload(struct cluster *cluster, const GArray *entries, const GArray *hierarchy, GError **error)
+{
+    g_autoptr(GHashTable) board_counts = name_table_new(NULL);
+    g_autoptr(GString) lost = g_string_new(NULL);
+    const struct host *host;
+    gpointer count;
+
+    for (guint i = 0; i < hierarchy->len; i++)
+        g_hash_table_insert(board_counts, g_array_index(hierarchy, struct hierarchy_place, i).name, NULL);
+    for (guint i = 0; i < entries->len; i++) {
+        const struct node_entry *entry = &g_array_index(entries, struct node_entry, i);
+        g_hash_table_insert(board_counts, entry->name, GUINT_TO_POINTER(entry->definition->board_count));
+    }
+    cluster_lock(cluster);
+    for (guint position = 0; (host = host_table_next(&cluster->hosts, &position));) {
+        if (!host_has_jobs(host) || host->origin == ORIGIN_ADOPTED)
+            continue;
+        if (!g_hash_table_lookup_extended(board_counts, host->name.text, NULL, &count) ||
+            GPOINTER_TO_UINT(count) != host->definition->board_count)
+            g_string_append_printf(lost, " %s", host->name.text);
+    }
+    cluster_unlock(cluster);
+    return lost->len == 0 || fail(error, "the files drop nodes that have jobs:%s", lost->str);
 }
 
 void cluster_raise_slots(struct cluster *cluster, unsigned np)

@@ -46,7 +46,7 @@ static uint32_t parse_ncpus(struct span text)
     return ncpus <= NODE_MAX_SLOTS ? ncpus : 0;
 }
 
-/* FNV-1a. At the 56 bits that are kept, two ids on one node will not collide. */
+/* FNV-1a. At the 54 bits that are kept, two ids on one node will not collide. */
 static uint64_t hash_card_id(struct span id)
 {
     uint64_t hash = 0xcbf29ce484222325;
@@ -54,6 +54,18 @@ static uint64_t hash_card_id(struct span id)
     for (size_t i = 0; i < id.length; i++)
         hash = (hash ^ (unsigned char)id.bytes[i]) * 0x100000001b3;
     return hash;
+}
+
+static enum gpu_mode parse_gpu_mode(struct span mode)
+{
+    if (mode.length && mode.bytes[mode.length - 1] == '\n')
+        mode.length--;
+    if (span_equal(mode, SPAN("Default")) || span_equal(mode, SPAN("Normal")))
+        return GPU_SHARED;
+    if (span_equal(mode, SPAN("Exclusive_Process")) || span_equal(mode, SPAN("Exclusive_Thread")) ||
+        span_equal(mode, SPAN("Exclusive")))
+        return GPU_EXCLUSIVE;
+    return GPU_PROHIBITED;
 }
 
 static void add_card(struct section *section, struct span id, struct dis_reader *in)
@@ -69,7 +81,7 @@ static void add_card(struct section *section, struct span id, struct dis_reader 
             section->gpus = g_array_new(FALSE, TRUE, sizeof(struct gpu_card));
         if (section->gpus->len <= *count)
             g_array_set_size(section->gpus, *count + 1);
-        g_array_index(section->gpus, struct gpu_card, *count).id_hash = hash_card_id(id);
+        g_array_index(section->gpus, struct gpu_card, *count) = (struct gpu_card){.id_hash = hash_card_id(id)};
     }
     ++*count;
 }
@@ -100,6 +112,14 @@ static void note_item(struct section *section, enum item_kind kind, struct span 
         break;
     case ITEM_CARD:
         add_card(section, value, in);
+        break;
+    case ITEM_GPU_MODE:
+        if (facts->gpu_count > 0)
+            g_array_index(section->gpus, struct gpu_card, facts->gpu_count - 1).mode = parse_gpu_mode(value);
+        break;
+    case ITEM_JOBS:
+    case ITEM_JOB_DATA:
+        facts->lists_jobs |= value.length > 1 || (value.length == 1 && *value.bytes != ' ');
         break;
     case ITEM_STATE:
         facts->state = parse_state(value);

@@ -63,7 +63,8 @@ void node_take_state(struct node *node, enum reported_state state, time_t now)
 unsigned node_state(const struct node *node)
 {
     return node->state | (node->record ? node->record->state : 0) |
-           (node->host->definition->offline ? NODE_OFFLINE : 0);
+           (node->host->definition->offline ? NODE_OFFLINE : 0) |
+           (node->occupancy && node->occupancy->occupancy.is_full ? NODE_JOB_EXCLUSIVE : 0);
 }
 
 static unsigned board_number(const struct node *node)

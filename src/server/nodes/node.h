@@ -8,7 +8,7 @@
 #define REASONS_FOR_ABSENCE (REASON_BIT(REASON_SILENT) | REASON_BIT(REASON_DISCONNECTED) | REASON_BIT(REASON_SHUT_DOWN))
 #define REASONS_FOR_DOWN                                                                                               \
     (REASONS_FOR_ABSENCE | REASON_BIT(REASON_HEALTH) | REASON_BIT(REASON_REPORTED_DOWN) |                              \
-     REASON_BIT(REASON_MARKED_DOWN))
+     REASON_BIT(REASON_MARKED_DOWN) | REASON_BIT(REASON_CALLS_FAIL))
 
 /* Takes over `detail`. A reason that the node has already keeps its time. */
 void node_add_reason(struct node *node, enum reason_kind kind, time_t now, char *detail);

@@ -36,13 +36,22 @@ void report_unref(struct report *report)
     g_free(report);
 }
 
-struct span report_find(const struct report *report, struct span key)
+bool report_find_next(const struct report *report, struct span key, const char **from, struct span *value)
 {
     struct dis_reader in = dis_reader_of(report_bytes(report));
-    struct span item;
 
-    for (const char *at = in.at; item_read(&in, &at, &item);)
-        if (span_take(&item, key))
-            return item;
-    return SPAN("");
+    if (!*from)
+        *from = in.at;
+    while (item_read(&in, from, value))
+        if (span_take(value, key))
+            return true;
+    return false;
+}
+
+struct span report_find(const struct report *report, struct span key)
+{
+    const char *from = NULL;
+    struct span value;
+
+    return report_find_next(report, key, &from, &value) ? value : SPAN("");
 }

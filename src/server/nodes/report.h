@@ -31,11 +31,16 @@ struct report_facts {
     bool has_name; /* without one, it is about the same host as the section before */
     bool has_board;
     bool first_update;
+    bool lists_jobs;
     struct layout layout;
 };
 
+/* A card that gives no mode counts as shared. */
+enum gpu_mode { GPU_SHARED, GPU_EXCLUSIVE, GPU_PROHIBITED };
+
 struct gpu_card {
-    uint64_t id_hash : 56;
+    uint64_t id_hash : 54;
+    uint64_t mode : 2;  /* enum gpu_mode */
     uint64_t index : 8; /* given by the node, as it takes the report */
 };
 
@@ -76,3 +81,6 @@ static inline bool report_has(const struct report *report, enum report_part part
 
 /* What follows `key`, such as "uname=", in the first string that starts with it. Empty if none does. */
 struct span report_find(const struct report *report, struct span key);
+
+/* The same for each such string in turn. `*from` starts as NULL. */
+bool report_find_next(const struct report *report, struct span key, const char **from, struct span *value);

@@ -28,8 +28,9 @@ G_ALWAYS_INLINE static inline bool cursor_next(struct cursor *cursor)
 
 static bool is_shown_in_status(const struct cursor *cursor)
 {
-    return cursor->block == BLOCK_NONE && (cursor->kind == ITEM_PLAIN || cursor->kind == ITEM_STATE ||
-                                           cursor->kind == ITEM_NCPUS || cursor->kind == ITEM_MESSAGE);
+    return cursor->block == BLOCK_NONE &&
+           (cursor->kind == ITEM_PLAIN || cursor->kind == ITEM_STATE || cursor->kind == ITEM_NCPUS ||
+            cursor->kind == ITEM_MESSAGE || cursor->kind == ITEM_JOB_DATA);
 }
 
 void report_show_status(const struct report *report, time_t received, GString *out)
@@ -73,11 +74,13 @@ static void append_field(GString *out, struct span field)
     span_append(out, field);
 }
 
-static bool is_usable_gpu_mode(struct span mode)
+static struct span gpu_state(const struct gpu_card *card, const struct card_set *used)
 {
-    return span_equal(mode, SPAN("Default")) || span_equal(mode, SPAN("Normal")) ||
-           span_equal(mode, SPAN("Exclusive")) || span_equal(mode, SPAN("Exclusive_Process")) ||
-           span_equal(mode, SPAN("Exclusive_Thread"));
+    if (card->mode == GPU_PROHIBITED)
+        return SPAN(";gpu_state=Unavailable");
+    if (!used || !card_set_has(used, card->index))
+        return SPAN(";gpu_state=Unallocated");
+    return card->mode == GPU_SHARED ? SPAN(";gpu_state=Shared") : SPAN(";gpu_state=Exclusive");
 }
 
 /* These describe all of a node's GPUs, and are entries of their own. */
@@ -88,7 +91,7 @@ static bool is_about_driver(const struct cursor *cursor)
 }
 
 /* `cursor` is at the card's id. */
-static void append_card(GString *out, struct cursor cursor, unsigned index)
+static void append_card(GString *out, struct cursor cursor, unsigned index, struct span state)
 {
     bool is_gpu = cursor.block == BLOCK_GPU;
 
@@ -96,19 +99,18 @@ static void append_card(GString *out, struct cursor cursor, unsigned index)
     span_append_number(out, index);
     span_append(out, is_gpu ? SPAN("]=gpu_id=") : SPAN("]=mic_id="));
     append_field(out, cursor.value);
-    while (cursor_next(&cursor) && cursor.kind == ITEM_PLAIN) {
+    while (cursor_next(&cursor) && (cursor.kind == ITEM_PLAIN || cursor.kind == ITEM_GPU_MODE)) {
         if (is_about_driver(&cursor))
             continue;
         g_string_append_c(out, ';');
         append_field(out, cursor.item);
-        if (is_gpu && span_take(&cursor.item, SPAN("gpu_mode=")))
-            span_append(out, is_usable_gpu_mode(cursor.item) ? SPAN(";gpu_state=Unallocated")
-                                                             : SPAN(";gpu_state=Unavailable"));
+        if (cursor.kind == ITEM_GPU_MODE)
+            span_append(out, state);
     }
 }
 
 /* Torque lists the entries of a block in the reverse of their order of arrival. */
-static void show_block(const struct report *report, enum item_block block, GString *out)
+static void show_block(const struct report *report, enum item_block block, const struct card_set *used, GString *out)
 {
     enum { MAX_DRIVER_ENTRIES = 8 };
     const char *entries[NODE_MAX_CARDS + MAX_DRIVER_ENTRIES];
@@ -125,9 +127,11 @@ static void show_block(const struct report *report, enum item_block block, GStri
     while (entry_count-- > 0) {
         cursor = cursor_at(report, entries[entry_count], block);
         cursor_next(&cursor);
-        if (cursor.kind == ITEM_CARD) {
-            card_count--;
-            append_card(out, cursor, block == BLOCK_GPU ? report->gpus[card_count].index : card_count);
+        card_count -= cursor.kind == ITEM_CARD;
+        if (cursor.kind == ITEM_CARD && block == BLOCK_GPU) {
+            append_card(out, cursor, report->gpus[card_count].index, gpu_state(&report->gpus[card_count], used));
+        } else if (cursor.kind == ITEM_CARD) {
+            append_card(out, cursor, card_count, SPAN(""));
         } else {
             append_field(out, cursor.item);
         }
@@ -136,12 +140,12 @@ static void show_block(const struct report *report, enum item_block block, GStri
     }
 }
 
-void report_show_gpus(const struct report *report, GString *out)
+void report_show_gpus(const struct report *report, const struct card_set *used, GString *out)
 {
-    show_block(report, BLOCK_GPU, out);
+    show_block(report, BLOCK_GPU, used, out);
 }
 
 void report_show_mics(const struct report *report, GString *out)
 {
-    show_block(report, BLOCK_MIC, out);
+    show_block(report, BLOCK_MIC, NULL, out);
 }

@@ -136,6 +136,29 @@ bool cluster_knows_sender(struct cluster *cluster, const struct sender *sender, 
     return known;
 }
 
+enum mom_standing cluster_judge_mom(struct cluster *cluster, const struct mom_origin *origin, const char *node,
+                                    const struct address *known_address)
+{
+    struct node *board;
+    enum mom_standing standing;
+
+    cluster_lock(cluster);
+    const struct host *host = node ? host_table_find_any(&cluster->hosts, name_of(node), &board) : NULL;
+    const struct host *at_address = host_table_find_by_address(&cluster->hosts, origin->address, 0);
+    if (!at_address)
+        at_address = host_table_find_by_address(&cluster->hosts, alias_of(origin->address), 0);
+
+    if (origin->keyed_node)
+        standing = host && g_ascii_strcasecmp(host->name.text, origin->keyed_node) == 0 ? MOM_OF_NODE : MOM_OF_OTHER;
+    else if (host && (host_has_address(host, origin->address) || host_has_address(host, alias_of(origin->address)) ||
+                      (known_address && address_equal(*known_address, origin->address))))
+        standing = host_requires_key(host) ? MOM_UNKNOWN : MOM_OF_NODE;
+    else
+        standing = at_address && !(host && host->lookup.started_ms == 0) ? MOM_OF_OTHER : MOM_UNKNOWN;
+    cluster_unlock(cluster);
+    return standing;
+}
+
 bool cluster_find_key(struct cluster *cluster, const char *name, struct node_key *key)
 {
     cluster_lock(cluster);

@@ -60,13 +60,20 @@ bool selection_id_names_one(const char *id)
     return *id != '\0' && *id != '@' && *id != ':';
 }
 
-struct selection *selection_new(struct cluster *cluster, const char *id)
+struct selection *selection_of(struct cluster *cluster, GPtrArray *nodes)
 {
     struct selection *selection = g_new0(struct selection, 1);
-    bool found = true;
 
     selection->cluster = cluster;
-    selection->nodes = g_ptr_array_new();
+    selection->nodes = nodes ? nodes : g_ptr_array_new();
+    return selection;
+}
+
+struct selection *selection_new(struct cluster *cluster, const char *id)
+{
+    struct selection *selection = selection_of(cluster, NULL);
+    bool found = true;
+
     cluster_lock(cluster);
     if (selection_id_names_one(id))
         found = select_by_name(selection, id);
@@ -118,6 +125,13 @@ static GArray *copy_reasons(const struct node *node, time_t started)
     return reasons;
 }
 
+static int64_t absent_since(const struct cluster *cluster, const struct node *node)
+{
+    if (!node->heard_ms)
+        return cluster->started.steady_ms;
+    return node->reason_bits & REASONS_FOR_ABSENCE ? node->heard_ms : 0;
+}
+
 static void view_node(const struct cluster *cluster, const struct node *node, enum view_extras extras,
                       struct node_view *view)
 {
@@ -126,6 +140,11 @@ static void view_node(const struct cluster *cluster, const struct node *node, en
         .host_name = node->host->name.text,
         .definition = node_definition_ref(node->host->definition),
         .record = node_record_ref(node->record),
+        .shared_occupancy = occupancy_ref(node->occupancy),
+        .occupancy = node->occupancy ? &node->occupancy->occupancy : NULL,
+        .absent_since_ms = absent_since(cluster, node),
+        .is_unreachable = node->reason_bits & REASON_BIT(REASON_CALL_FAILED),
+        .is_dropped = node->host->dropped,
         .reported_at = node->reported_at,
         .state = node_state(node),
         .np = node->np,
@@ -145,6 +164,7 @@ static void clear_views(struct selection *selection)
     for (struct node_view *view = selection->views; view < selection->views + selection->view_count; view++) {
         node_definition_unref(view->definition);
         node_record_unref(view->record);
+        occupancy_unref(view->shared_occupancy);
         for (int part = 0; part < PART_COUNT; part++)
             report_unref(view->parts[part]);
         g_free(view->health_error);
@@ -199,6 +219,15 @@ void node_view_show_note(const struct node_view *view, GString *out)
     g_string_append(out, view->health_error);
 }
 
+/* Moms give their version from 6.1.0 on. */
+static bool has_old_mom(const struct node *node)
+{
+    struct span version = node->parts[PART_STATUS] ? report_find(node->parts[PART_STATUS], SPAN("version=")) : SPAN("");
+    g_autofree char *text = span_copy(version);
+
+    return !node->host->link && strverscmp(text, "6.1") < 0;
+}
+
 bool cluster_view_host(struct cluster *cluster, const char *name, struct host_view *view)
 {
     struct node *board;
@@ -212,7 +241,10 @@ bool cluster_view_host(struct cluster *cluster, const char *name, struct host_vi
             .definition = node_definition_ref(host->definition),
             .is_in_file = host->origin == ORIGIN_FILE,
             .is_in_hierarchy = host->relay_places != NULL,
-            .is_linked = host->link != 0,
+            .has_jobs = host_has_jobs(host),
+            .requires_key = host_requires_key(host),
+            .has_old_mom = has_old_mom(board ? board : &host->nodes[0]),
+            .link = host->link,
             .has_address = host->addresses != NULL,
             .service = {host->contact, host->definition->service_port},
         };

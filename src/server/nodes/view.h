@@ -3,6 +3,7 @@
 #pragma once
 
 #include "nodes/cluster.h"
+#include "nodes/facts.h"
 
 /* A node at one moment. Its names are valid for as long as its selection. */
 struct node_view {
@@ -16,6 +17,11 @@ struct node_view {
     unsigned np;
     unsigned gpus;
     unsigned mics;
+    const struct occupancy *occupancy; /* or NULL */
+    struct shared_occupancy *shared_occupancy;
+    int64_t absent_since_ms; /* as in struct node_facts */
+    bool is_unreachable;
+    bool is_dropped;
     char *health_error; /* if it belongs in the note */
     GArray *reasons;
 };
@@ -51,7 +57,10 @@ struct host_view {
     struct node_definition *definition;
     bool is_in_file;
     bool is_in_hierarchy;
-    bool is_linked; /* it reports over a keyed connection */
+    bool has_jobs;
+    bool requires_key;
+    bool has_old_mom; /* from before 6.1 */
+    uint64_t link;    /* the keyed connection that it reports on, or 0 */
     bool has_address;
     struct endpoint service;
 };

@@ -191,11 +191,12 @@ static bool verify(struct store *store, GError **error)
     return true;
 }
 
+/* All but scripts is read once, so a small cache is enough. */
 static bool open_to_write(struct store *store, GError **error)
 {
     if (!connect_to(store, "mode=rw", error) || !verify(store, error) ||
-        !run(store, "PRAGMA synchronous = FULL", error) || !prepare(store, put_sql, &store->put, error) ||
-        !prepare(store, delete_sql, &store->delete, error))
+        !run(store, "PRAGMA synchronous = FULL; PRAGMA cache_size = -256", error) ||
+        !prepare(store, put_sql, &store->put, error) || !prepare(store, delete_sql, &store->delete, error))
         return false;
     sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false, NULL);
     return true;
