@@ -128,6 +128,14 @@ const struct job_field *job_find(const struct job *job, enum job_attribute attri
     return found ? &job->fields[place] : NULL;
 }
 
+bool job_has(const struct job *job, enum job_attribute attribute)
+{
+    bool found;
+    unsigned place = place_of(job, attribute, NULL, &found);
+
+    return found || (place > 0 && job->fields[place - 1].attribute == attribute);
+}
+
 const char *job_get(const struct job *job, enum job_attribute attribute)
 {
     const struct job_field *field = job_find(job, attribute, NULL);
@@ -183,6 +191,19 @@ struct span job_owner_name(const struct job *job)
     struct span owner = span_of(job_get(job, JOB_OWNER));
 
     return (struct span){owner.bytes, strcspn(owner.bytes, "@")};
+}
+
+bool job_answers_to(const struct job *job, struct span suffix)
+{
+    const char *dot = strchr(job->id, '.');
+
+    return job_suffixes_agree(span_of(dot ? dot + 1 : NULL), suffix);
+}
+
+bool job_has_succeeded(const struct job *job)
+{
+    return job->phase == PHASE_COMPLETE && job_get(job, JOB_START_TIME) &&
+           g_strcmp0(job_get(job, JOB_EXIT_STATUS), "0") == 0;
 }
 
 void job_set_id(struct job *draft, struct job_key key, const char *suffix)

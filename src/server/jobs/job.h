@@ -46,6 +46,9 @@ const char *job_get(const struct job *job, enum job_attribute attribute);
 int64_t job_number(const struct job *job, enum job_attribute attribute);
 bool job_flag(const struct job *job, enum job_attribute attribute);
 
+/* Whether it has a value, or any resource. */
+bool job_has(const struct job *job, enum job_attribute attribute);
+
 /* `resource` is NULL for a plain attribute. */
 const struct job_field *job_find(const struct job *job, enum job_attribute attribute, const char *resource);
 
@@ -65,6 +68,12 @@ void job_show_variables(const struct job *job, GString *out);
 
 /* Job_Owner without its host. */
 struct span job_owner_name(const struct job *job);
+
+/* Whether an id with its number and this suffix means it. */
+bool job_answers_to(const struct job *job, struct span suffix);
+
+/* It has run, and exited with 0. */
+bool job_has_succeeded(const struct job *job);
 
 /* These change a draft, and copy their arguments. A NULL value unsets. */
 void job_set_id(struct job *draft, struct job_key key, const char *suffix);

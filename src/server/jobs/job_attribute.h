@@ -111,6 +111,7 @@ enum job_attribute_flag {
     X(KILL_AT, "muster_kill_at", NUMBER, JOB_INTERNAL)                                                                 \
     /* After a start that failed: the node to avoid if there is another, and when our scheduler may try again. */      \
     X(FAILED_NODE, "muster_failed_node", TEXT, JOB_INTERNAL)                                                           \
+    X(FAILED_STARTS, "muster_failed_starts", NUMBER, JOB_INTERNAL)                                                     \
     X(RETRY_AT, "muster_retry_at", NUMBER, JOB_INTERNAL)                                                               \
     /* A member that waits for its array's slot limit. */                                                              \
     X(SLOT_HELD, "muster_slot_held", FLAG, JOB_INTERNAL)                                                               \
