@@ -91,6 +91,11 @@ the end of a line joins the next one to it. Lines may end in LF, CRLF or CR, and
 may start with a UTF-8 byte order mark. A line with its continuations may be up
 to 16 MiB long.
 
+# WARNINGS
+
+When the server stores a setting that it does not enforce, qmgr prints its
+explanation on standard error, after *qmgr: warning:*. The command has succeeded.
+
 # EXIT STATUS
 
 [[ 0

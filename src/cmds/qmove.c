@@ -16,7 +16,7 @@ int main(int argc, char **argv)
 {
     struct operand destination;
 
-    synopsis_next_option(&synopsis, argc, argv, "");
+    synopsis_take_no_options(&synopsis, argc, argv);
     if (argc - optind < 2)
         synopsis_misused(&synopsis);
     if (!operand_parse_destination(argv[optind], &destination)) {

@@ -51,7 +51,7 @@ int main(int argc, char **argv)
     struct operand one = {0}, other = {0};
     int status = EXIT_FAILURE;
 
-    synopsis_next_option(&synopsis, argc, argv, "");
+    synopsis_take_no_options(&synopsis, argc, argv);
     if (argc - optind != 2)
         synopsis_misused(&synopsis);
     if (parse(argv[optind], &one) && parse(argv[optind + 1], &other) && share_a_server(&one, &other))

@@ -193,7 +193,10 @@ static int show(struct run *run, const char *text)
     if (subject == SUBJECT_JOBS && g_ascii_isdigit(text[strspn(text, " ")]))
         return servers_act_on_job(run->servers, text, &(struct job_action){.attempt = list_one_job, .context = run});
     if (!operand_parse_destination(text, &destination)) {
-        output_error("qstat: illegally formed destination: %s\n", text);
+        if (subject == SUBJECT_JOBS)
+            output_error("qstat: illegally formed destination: %s\n", text);
+        else
+            output_error("qstat: illegal 'destination' value\n");
         return PBSE_IVALREQ & 0xff;
     }
 
@@ -217,7 +220,7 @@ static void prepare_heading(const struct run *run)
 
 int main(int argc, char **argv)
 {
-    struct run run = {.options = options_parse(argc, argv)};
+    struct run run = {.options = qstat_options_parse(argc, argv)};
     char **operands = run.options.operands;
 
     run.servers = servers_new(&qstat_synopsis, 0);

@@ -13,6 +13,9 @@ struct synopsis {
 /* getopt(), which also answers --help and --version. An unknown option is misuse. */
 int synopsis_next_option(const struct synopsis *synopsis, int argc, char **argv, const char *letters);
 
+/* For a command that has only those two. Leaves `optind` at the first operand. */
+void synopsis_take_no_options(const struct synopsis *synopsis, int argc, char **argv);
+
 /* Prints the usage and exits. */
 G_NORETURN void synopsis_misused(const struct synopsis *synopsis);
 

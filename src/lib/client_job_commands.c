@@ -89,8 +89,7 @@ static int change_queue(const struct synopsis *synopsis, struct servers *servers
 
 int queues_switch_main(const struct synopsis *synopsis, int argc, char **argv, const char *attribute, bool on)
 {
-    opterr = 0;
-    synopsis_next_option(synopsis, argc, argv, "");
+    synopsis_take_no_options(synopsis, argc, argv);
     if (optind == argc)
         synopsis_misused(synopsis);
 

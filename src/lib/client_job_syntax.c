@@ -28,6 +28,12 @@ int synopsis_next_option(const struct synopsis *synopsis, int argc, char **argv,
     return option;
 }
 
+void synopsis_take_no_options(const struct synopsis *synopsis, int argc, char **argv)
+{
+    opterr = 0;
+    synopsis_next_option(synopsis, argc, argv, "");
+}
+
 void synopsis_misused(const struct synopsis *synopsis)
 {
     fputs(synopsis->usage, stderr);

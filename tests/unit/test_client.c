@@ -98,6 +98,15 @@ static const char *default_servers(void)
     return unit_keep(servers ? servers : g_strdup(error->message));
 }
 
+START_TEST(selected_ids_are_visited_however_they_arrive)
+{
+    struct span reply = SPAN("+2+2+0+2+5+2+67.head+98[2].head");
+
+    for (size_t piece = 1; piece <= reply.length; piece++)
+        ck_assert_str_eq(status_from(reply, piece), "7.head:8[2].head:2");
+}
+END_TEST
+
 START_TEST(a_reply_reads_the_same_however_it_is_cut_up)
 {
     const char *expected;
@@ -172,6 +181,7 @@ END_TEST
 
 void unit_add_tests(TCase *tests)
 {
+    tcase_add_test(tests, selected_ids_are_visited_however_they_arrive);
     tcase_add_test(tests, a_reply_reads_the_same_however_it_is_cut_up);
     tcase_add_test(tests, objects_may_be_larger_than_the_buffer);
     tcase_add_test(tests, a_reply_cut_short_anywhere_is_an_error);

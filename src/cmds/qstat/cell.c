@@ -64,7 +64,7 @@ struct span figure_printf(struct figure *figure, const char *format, ...)
     return span_of(figure->text);
 }
 
-/* Takes `kb`, `mw` and their like, and returns the power of two that is that many bytes. */
+/* The power of two that is the bytes in `kb`, `mw` or their like. */
 static int unit_exponent(struct span unit)
 {
     static const char prefixes[] = "kmgtpe";

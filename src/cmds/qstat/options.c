@@ -161,7 +161,7 @@ static void take_long_options(char **argv)
     }
 }
 
-struct options options_parse(int argc, char **argv)
+struct options qstat_options_parse(int argc, char **argv)
 {
     struct options options = {.hide_completed = g_getenv("PBS_QSTAT_NO_COMPLETE") != NULL};
 

@@ -32,4 +32,4 @@ struct options {
 extern const struct synopsis qstat_synopsis;
 
 /* Exits on misuse, and after --help and its like. */
-struct options options_parse(int argc, char **argv);
+struct options qstat_options_parse(int argc, char **argv);
