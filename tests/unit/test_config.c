@@ -465,6 +465,69 @@ START_TEST(a_refused_host_is_told_which_setting_would_let_it_in)
 }
 END_TEST
 
+START_TEST(the_jobs_figures_take_their_places_in_the_listing)
+{
+    must(BATCH_CREATE, "busy", "max_running = 1;Priority = 2;kill_delay = 3");
+    ck_assert_str_eq(status("busy", ""), "busy: Priority=2 " NO_JOBS " max_running=1 mtime=1000 "
+                                         "resources_assigned.nodect=2 resources_assigned.mem=1gb kill_delay=3");
+    set_server("next_job_number = 5");
+    next_job_number = "9";
+    ck_assert_str_eq(status(NULL, "next_job_number"), "head: next_job_number=9");
+}
+END_TEST
+
+START_TEST(a_queue_is_found_only_by_its_name)
+{
+    must(BATCH_CREATE, "batch", "Priority = 2");
+    ck_assert_str_eq(settings_get(config_queue(config, "batch"), "Priority", NULL), "2");
+    ck_assert_ptr_null(config_queue(config, "bat"));
+    ck_assert_ptr_null(config_queue(config, ""));
+}
+END_TEST
+
+START_TEST(the_only_scheduler_to_name_is_builtin)
+{
+    ck_assert_int_eq(manage(BATCH_SET, NULL, "scheduler = maui"), PBSE_BADATVAL);
+    set_server("scheduler = builtin");
+    privilege = PRIVILEGE_OPERATOR;
+    ck_assert_int_eq(manage(BATCH_UNSET, NULL, "scheduler"), PBSE_ATTRRO);
+}
+END_TEST
+
+START_TEST(unset_job_settings_act_as_their_defaults)
+{
+    must(BATCH_UNSET, NULL, "keep_completed;job_stat_rate");
+    ck_assert_int_eq(config_number(config, "keep_completed"), 300);
+    ck_assert_int_eq(config_number(config, "job_stat_rate"), 300);
+    ck_assert_int_eq(config_number(config, "job_lost_timeout"), 3600);
+}
+END_TEST
+
+static const struct {
+    enum batch_command command;
+    enum batch_object object;
+    const char *attributes, *warning;
+} warnings[] = {
+    {BATCH_SET, BATCH_SERVER, "moab_array_compatible = True;nppcu = 1;log_level = 3;job_nanny = f;comment = a", NULL},
+    {BATCH_SET, BATCH_SERVER, "Job_Nanny = True", "job_nanny is stored but not enforced"},
+    {BATCH_UNSET, BATCH_SERVER, "job_nanny = True", NULL},
+    {BATCH_SET, BATCH_SERVER, "nppcu = 0;tokens = a:1;tokens += b:1", "nppcu, tokens are stored but not enforced"},
+    {BATCH_SET, BATCH_QUEUE, "resources_max.walltime = 60;resources_default.nodes = 1", NULL},
+    {BATCH_CREATE, BATCH_QUEUE, "resources_default.qos = high;is_transit = y",
+     "is_transit is stored but not enforced; resources_default.qos is stored, but only an outside scheduler acts on "
+     "it"},
+};
+
+START_TEST(a_setting_that_is_not_enforced_says_so)
+{
+    g_autoptr(GPtrArray) list = attributes_from(warnings[_i].attributes);
+    g_autofree char *warning = config_warning(
+        &(struct batch_request){.command = warnings[_i].command, .object = warnings[_i].object, .attributes = list});
+
+    ck_assert_pstr_eq(warning, warnings[_i].warning);
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
@@ -488,4 +551,9 @@ void unit_add_tests(TCase *tests)
                         G_N_ELEMENTS(remote_cases));
     tcase_add_test(tests, root_is_a_manager_on_the_servers_host_alone);
     tcase_add_test(tests, a_refused_host_is_told_which_setting_would_let_it_in);
+    tcase_add_test(tests, the_jobs_figures_take_their_places_in_the_listing);
+    tcase_add_test(tests, a_queue_is_found_only_by_its_name);
+    tcase_add_test(tests, the_only_scheduler_to_name_is_builtin);
+    tcase_add_test(tests, unset_job_settings_act_as_their_defaults);
+    tcase_add_loop_test(tests, a_setting_that_is_not_enforced_says_so, 0, G_N_ELEMENTS(warnings));
 }

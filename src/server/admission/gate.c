@@ -73,8 +73,8 @@ static bool check_room(const struct config *config, const struct settings *queue
         return turn_away(error, PBSE_MAXUSERQUED, "total number of current user's jobs exceeds the queue limit", job,
                          queue);
     return arrival != ARRIVAL_SUBMITTED || has_room(config_server(config), "max_user_queuable", user, census) ||
-           turn_away(error, PBSE_MAXUSERQUED, "total number of current user's jobs exceeds the server limit", job,
-                     queue);
+           refuse_because(error, PBSE_MAXQUED, "the job violates the global server limit of %s jobs queued per user",
+                          config_text(config, "max_user_queuable"));
 }
 
 /* The names of the host that the job came from, ending in NULL. */

@@ -134,8 +134,6 @@ static bool is_made_of(const char *value, const char *letters)
 static const char *fault_of(enum job_attribute attribute, const char *value)
 {
     switch (attribute) {
-    case JOB_ACCOUNT:
-        return text_is_word(value) ? NULL : "it has a blank, which would split it in the accounting log";
     case JOB_JOIN_PATH:
         return is_made_of(value, "oen") ? NULL : "it must be oe, eo or n";
     case JOB_KEEP_FILES:

@@ -22,7 +22,7 @@ void given_complete(struct job *draft);
 
 bool text_has_control(const char *text);
 
-/* Whether it can be one field of an accounting record: it has no blank or control character. */
+/* Whether it has no blank or control character. */
 bool text_is_word(const char *text);
 
 /* Fails with PBSE_BADATVAL, the attribute's name and the cause. */

@@ -188,8 +188,9 @@ void resources_drop_defaults(struct job *draft)
             set_resource(draft, job_field_resource(&draft->fields[i]), NULL, false);
 }
 
-/* What the job counts for against a limit on `name`, or NULL if that limit does not apply to it. */
-static char *demand_of(const struct config *config, const struct job *job, const char *name)
+/* What the job counts for against a limit on `name`, or NULL if that limit does not apply to it. As in Torque, the
+ * default of a routing queue can keep a job below a minimum, but not above a maximum. */
+static char *demand_of(const struct job *job, const char *name, bool is_most)
 {
     const struct job_field *field = job_find(job, JOB_RESOURCES, name);
     const char *spec = job_resource(job, "nodes");
@@ -198,8 +199,7 @@ static char *demand_of(const struct config *config, const struct job *job, const
     if (g_str_equal(name, "neednodes"))
         return NULL;
     if (!list_has("nodes,nodect,procct", name))
-        return field && (!field->is_default || config_flag(config, "queue_centric_limits")) ? g_strdup(field->value)
-                                                                                            : NULL;
+        return field && !(field->is_default && is_most) ? g_strdup(field->value) : NULL;
     if (spec)
         node_spec_count(spec, &nodes, &slots, NULL);
     if (g_str_equal(name, "procct"))
@@ -219,8 +219,8 @@ static bool breaks_limit(const struct attribute *limit, const char *demand, bool
 }
 
 /* A limit of the server holds only where the queue has none of its own. */
-static bool check_limits_of(const struct config *config, const struct job *job, const struct settings *settings,
-                            const struct settings *queue, bool is_most, GError **error)
+static bool check_limits_of(const struct job *job, const struct settings *settings, const struct settings *queue,
+                            bool is_most, GError **error)
 {
     for (guint i = 0; i < settings->attributes->len; i++) {
         const struct attribute *limit = settings->attributes->pdata[i];
@@ -229,7 +229,7 @@ static bool check_limits_of(const struct config *config, const struct job *job, 
             (settings != queue && settings_get(queue, limit->name, limit->resource)))
             continue;
 
-        g_autofree char *demand = demand_of(config, job, limit->resource);
+        g_autofree char *demand = demand_of(job, limit->resource, is_most);
         if (demand && breaks_limit(limit, demand, is_most))
             return refuse_because(error, PBSE_EXCQRESC, "%s satisfy %s %s %s requirement",
                                   is_most ? "cannot" : "Cannot", settings == queue ? "queue" : "server",
@@ -241,7 +241,6 @@ static bool check_limits_of(const struct config *config, const struct job *job, 
 bool resources_check_limits(const struct config *config, const struct job *job, const struct settings *queue,
                             GError **error)
 {
-    return check_limits_of(config, job, queue, queue, false, error) &&
-           check_limits_of(config, job, queue, queue, true, error) &&
-           check_limits_of(config, job, config_server(config), queue, true, error);
+    return check_limits_of(job, queue, queue, false, error) && check_limits_of(job, queue, queue, true, error) &&
+           check_limits_of(job, config_server(config), queue, true, error);
 }
