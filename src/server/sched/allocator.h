@@ -12,7 +12,8 @@ bool allocator_place(struct machines *machines, const struct job *job, const cha
 /* For a suspended job: as many slots as it had on each of its nodes, the same ones if they are free. */
 bool allocator_resume(struct machines *machines, const struct job *job, struct placement *placement, GError **error);
 
-/* Whether the job, which may be a draft, could run if every node were up and empty. */
+/* Whether the job, which may be a draft, could run if every node were up and empty. While there are no nodes at all,
+ * any job could. */
 bool allocator_is_feasible(struct machines *machines, const struct job *job, GError **error);
 
 /* The answer to one string of a resource query, such as "nodes" or "nodes=2:ppn=4". */

@@ -5,6 +5,8 @@
 #include "jobs/job.h"
 #include "nodes/facts.h"
 
+#include <time.h>
+
 struct machines;
 
 struct machines *machines_new(void);
@@ -17,6 +19,9 @@ void machines_update(struct machines *machines, const struct node_facts *facts);
  * on them until they are removed. Every occupancy then counts as changed. */
 void machines_begin_roll(struct machines *machines);
 void machines_end_roll(struct machines *machines);
+
+/* A node takes no new work once this time is past its TTL. */
+void machines_set_time(struct machines *machines, time_t now);
 
 /* Every frozen version of every job is added, and removed again before the next is added or it is freed. Those that
  * are placed take up their slots, cards and memory, even on a node that is unknown or has shrunk; a suspended one

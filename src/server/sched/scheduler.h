@@ -28,5 +28,6 @@ struct waits *scheduler_waits(struct scheduler *scheduler); /* a new reference *
 struct waits *waits_ref(struct waits *waits);               /* both accept NULL */
 void waits_unref(struct waits *waits);
 
-/* The comment for a frozen job, or NULL if it is not one that the scheduler may start. */
+/* The comment for a frozen job, or NULL if it is not one that the scheduler may start. It is valid until the same
+ * thread calls this again. */
 const char *waits_explain(const struct waits *waits, const struct job *job);
