@@ -1,6 +1,9 @@
 #include "home_check.h"
 #include "admin/saved.h"
 #include "error.h"
+#include "jobs/job_store.h"
+#include "jobs/numbers.h"
+#include "migrate/import.h"
 #include "nodefiles/node_files.h"
 #include "server_home.h"
 
@@ -23,17 +26,38 @@ static void print_summary(const char *home, const struct saved *saved, FILE *out
             home, nodes, slots, gpus);
 }
 
+static bool check_jobs(struct store *store, GString *notes, GError **error)
+{
+    g_autoptr(GPtrArray) jobs = job_store_load(store, error);
+    struct numbers *numbers = jobs ? numbers_load(store, error) : NULL;
+    unsigned count = 0;
+
+    if (!numbers)
+        return false;
+    for (guint i = 0; i < jobs->len; i++)
+        count += ((const struct job *)jobs->pdata[i])->key.index != JOB_WHOLE_ARRAY;
+    if (count > 0)
+        g_string_append_printf(notes, "the store has %u jobs; the next job number is %u\n", count,
+                               numbers_next(numbers));
+    numbers_free(numbers);
+    return true;
+}
+
 bool home_check(const char *home, FILE *out, GError **error)
 {
     g_autofree char *private_folder = server_home_private_folder(home);
     g_autofree char *store_path = server_home_store_path(home);
+    g_autoptr(GString) notes = g_string_new(NULL);
     struct saved saved = {0};
 
     if (access(home, R_OK | X_OK) < 0)
         return fail_errno(error, "%s", home);
 
     struct store *store = store_open(store_path, STORE_READ_ONLY, error);
-    bool in_order = store && saved_load(&saved, store, private_folder, g_get_host_name(), error);
+    bool in_order = store && import_preview(store, private_folder, g_get_host_name(), notes, error) &&
+                    saved_load(&saved, store, private_folder, g_get_host_name(), error) &&
+                    check_jobs(store, notes, error);
+    fputs(notes->str, out);
     if (in_order)
         print_summary(home, &saved, out);
     saved_clear(&saved);

@@ -92,7 +92,7 @@ static bool plan(struct store *store, struct importer *importer, const char *ser
     if (is_sealed)
         return true;
     /* A store that was in use before there were seals keeps what it has. */
-    if (!seal_put_current(importer->batch, importer->folder, error) ||
+    if (!seal_put(importer->batch, importer->folder, NULL, error) ||
         !store_load(store, "meta", note_presence, &has_served, error))
         return false;
     if (has_served)
@@ -134,7 +134,7 @@ bool import_preview(struct store *store, const char *private_folder, const char 
 bool import_decline(struct store *store, const char *private_folder, GError **error)
 {
     struct store_batch *batch = store_batch_new();
-    bool is_done = seal_put_current(batch, private_folder, error) && store_commit(store, batch, error);
+    bool is_done = seal_put(batch, private_folder, NULL, error) && store_commit(store, batch, error);
 
     store_batch_free(batch);
     return is_done;

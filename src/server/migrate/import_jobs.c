@@ -1,11 +1,8 @@
-#include "config/contents.h"
+#include "admission/accounts.h"
 #include "error.h"
 #include "jobs/job_store.h"
 #include "migrate/importer.h"
 #include "migrate/torque_job.h"
-
-#define JOB_ENDING ".JB"
-#define TEMPLATE_ENDING ".TA"
 
 enum { MAX_FAULTS = 20 };
 
@@ -26,6 +23,7 @@ struct reading {
     struct importer *importer;
     GHashTable *families; /* by number */
     GHashTable *paths;    /* by the key of each job */
+    GHashTable *groups;   /* by user, since a look-up may be slow */
     GTree *remarks;       /* by text */
     GString *faults;
     unsigned fault_count;
@@ -71,44 +69,13 @@ static void add_fault(struct reading *reading, const GError *fault)
         g_string_append_printf(reading->faults, "%s\n", fault->message);
 }
 
-/* A job that asks for processors in another way gets no `nodes`. */
-static void add_defaults(struct job *draft, const struct settings *from)
+static const char *other_groups_of(struct reading *reading, const char *user)
 {
-    bool takes_nodes = !job_resource(draft, "procs") && !job_get(draft, JOB_L_REQUEST);
-
-    for (guint i = 0; i < from->attributes->len; i++) {
-        const struct attribute *each = from->attributes->pdata[i];
-        if (g_str_equal(each->name, "resources_default") && !job_resource(draft, each->resource) &&
-            (takes_nodes || !g_str_equal(each->resource, "nodes")))
-            job_set_field(draft, JOB_RESOURCES, each->resource, each->value, true);
+    if (!g_hash_table_contains(reading->groups, user)) {
+        auto_account *account = account_find(user);
+        g_hash_table_insert(reading->groups, g_strdup(user), account ? g_strdup(account->other_groups) : NULL);
     }
-}
-
-static void put_last(struct job *draft, const char *resource, const char *otherwise)
-{
-    const char *saved = job_resource(draft, resource);
-
-    job_set_field(draft, JOB_RESOURCES, resource, NULL, false);
-    job_set_field(draft, JOB_RESOURCES, resource, saved ? saved : otherwise, false);
-}
-
-/* Torque saves no resource that came from a default. */
-static void restore_resources(struct job *draft, const struct config *config, const struct settings *queue)
-{
-    guint64 count = 0;
-    struct span part;
-
-    add_defaults(draft, queue);
-    if (g_strcmp0(settings_get(queue, "queue_type", NULL), "Execution") == 0)
-        add_defaults(draft, config->server);
-
-    const char *nodes = job_resource(draft, "nodes");
-    for (struct span rest = span_of(nodes); span_split(&rest, '+', &part);)
-        count += MAX(g_ascii_strtoull(part.bytes, NULL, 10), 1);
-
-    g_autofree char *node_count = nodes ? g_strdup_printf("%" G_GUINT64_FORMAT, count) : NULL;
-    put_last(draft, "nodect", node_count);
-    put_last(draft, "neednodes", nodes);
+    return g_hash_table_lookup(reading->groups, user);
 }
 
 static void share_variables(struct job *member, const struct job *array)
@@ -162,10 +129,12 @@ static bool keep_job(struct reading *reading, struct torque_job *job, const char
         return fail(error, "its queue %.64s has no file in the folder queues", queue_name);
     if (job->draft->phase == PHASE_NEW)
         job->draft->phase = torque_job_pending_phase(job->draft);
+    torque_job_restore_resources(job, config, queue);
+    if (phase_is_pending(job->draft->phase))
+        job_set(job->draft, JOB_GROUPS, other_groups_of(reading, job_get(job->draft, JOB_EUSER)));
     for (guint i = 0; i < job->remarks->len; i++)
         if (i == 0 || !g_str_equal(job->remarks->pdata[i], job->remarks->pdata[i - 1]))
             remark_on(reading, job->draft, job->remarks->pdata[i]);
-    restore_resources(job->draft, config, queue);
     return join_family(reading, job, path, error);
 }
 
@@ -183,19 +152,6 @@ static bool read_job(struct reading *reading, const char *path, GError **error)
         g_prefix_error(error, "%s: ", path);
     torque_job_clear(&job);
     return is_read;
-}
-
-/* With use_jobs_subdirs, a file is in the folder named by the last digit of its number. Sites turn that on and off. */
-static bool list_jobs(const char *private_folder, const char *ending, GPtrArray *paths, GError **error)
-{
-    static const char *const subfolders[] = {"", "0", "1", "2", "3", "4", "5", "6", "7", "8", "9"};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(subfolders); i++) {
-        g_autofree char *folder = g_build_filename(private_folder, "jobs", subfolders[i], NULL);
-        if (!torque_folder_list(folder, ending, paths, error))
-            return false;
-    }
-    return true;
 }
 
 /* The family's file with that ending in `folder`, or else in its subfolder there. */
@@ -230,8 +186,7 @@ static bool store_script(struct reading *reading, const struct family *family, G
     g_autoptr(GBytes) script = torque_bytes_read(path, JOB_MAX_SCRIPT, error);
 
     if (script)
-        job_store_put_script(reading->importer->batch, family->head->key.number,
-                             (struct span){g_bytes_get_data(script, NULL), g_bytes_get_size(script)});
+        job_store_put_script(reading->importer->batch, family->head->key.number, span_of_bytes(script));
     return script != NULL;
 }
 
@@ -288,12 +243,13 @@ bool import_jobs(struct importer *importer, GError **error)
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) families = g_hash_table_new_full(NULL, NULL, NULL, family_free);
     g_autoptr(GHashTable) member_paths = g_hash_table_new(job_key_hash, job_keys_equal);
+    g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GTree) remarks = g_tree_new_full(compare_texts, NULL, g_free, remark_free);
     g_autoptr(GString) faults = g_string_new(NULL);
-    struct reading reading = {importer, families, member_paths, remarks, faults, 0};
+    struct reading reading = {importer, families, member_paths, groups, remarks, faults, 0};
 
-    if (!list_jobs(importer->folder, TEMPLATE_ENDING, paths, error) ||
-        !list_jobs(importer->folder, JOB_ENDING, paths, error))
+    if (!torque_jobs_list(importer->folder, TEMPLATE_ENDING, paths, error) ||
+        !torque_jobs_list(importer->folder, JOB_ENDING, paths, error))
         return false;
     read_and_store(&reading, paths);
     if (reading.fault_count > 0)

@@ -1,5 +1,5 @@
-#include "config/contents.h"
 #include "config/list.h"
+#include "config/settings.h"
 #include "error.h"
 #include "migrate/importer.h"
 
@@ -117,7 +117,7 @@ static bool take_settings(const struct source *source, const GPtrArray *saved, G
 static bool unset_presets(const struct source *source, GError **error)
 {
     struct config *fresh = config_ref(source->importer->config);
-    const GPtrArray *presets = fresh->server->attributes;
+    const GPtrArray *presets = config_server(fresh)->attributes;
     bool is_done = true;
 
     for (guint i = 0; is_done && i < presets->len; i++)

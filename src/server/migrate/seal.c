@@ -6,14 +6,39 @@
 #include <unistd.h>
 
 #define KIND "torque"
-#define NAME "serverdb"
+#define NAME "seal"
+
+/* Torque rewrites them all, so a few tell as much as 100,000. */
+enum { JOBS_READ = 64 };
 
 char *seal_serverdb_path(const char *private_folder)
 {
     return g_build_filename(private_folder, "serverdb", NULL);
 }
 
-/* Empty if there is no such file. */
+static void add(GChecksum *digest, struct span bytes)
+{
+    g_checksum_update(digest, (const guchar *)bytes.bytes, (gssize)bytes.length);
+}
+
+static char *digest_of(const char *private_folder, struct span serverdb, GError **error)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+
+    if (!torque_jobs_list(private_folder, JOB_ENDING, paths, error))
+        return NULL;
+    add(digest, serverdb);
+    for (guint i = 0; i < paths->len; i++) {
+        g_autoptr(GBytes) job = i < JOBS_READ ? torque_bytes_read(paths->pdata[i], TEXT_FILE_MAX_SIZE, NULL) : NULL;
+        add(digest, span_of(strrchr(paths->pdata[i], '/')));
+        if (job)
+            add(digest, span_of_bytes(job));
+    }
+    return g_strdup(g_checksum_get_string(digest));
+}
+
+/* Empty if there is no serverdb. */
 static char *current_digest(const char *private_folder, GError **error)
 {
     g_autofree char *path = seal_serverdb_path(private_folder);
@@ -22,7 +47,7 @@ static char *current_digest(const char *private_folder, GError **error)
         return text_file_is_missing(path, error) ? g_strdup("") : NULL;
 
     g_autoptr(GBytes) bytes = torque_bytes_read(path, TEXT_FILE_MAX_SIZE, error);
-    return bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes) : NULL;
+    return bytes ? digest_of(private_folder, span_of_bytes(bytes), error) : NULL;
 }
 
 static bool load_digest(void *digest, const char *name G_GNUC_UNUSED, const GPtrArray *attributes,
@@ -42,35 +67,22 @@ bool seal_check(struct store *store, const char *private_folder, bool *is_sealed
     *is_sealed = sealed != NULL;
     if (!sealed || !*current || g_str_equal(sealed, current))
         return true;
-    return fail(
-        error,
-        "%s/serverdb: Torque has run in this home since Muster last did, so each has its own jobs and settings.\n"
-        "To go on with Torque's, as after --export-torque, move muster.db* out of %s; they are then imported.\n"
-        "To go on with Muster's, move serverdb out of it; jobs that Torque took meanwhile are then unknown.",
-        private_folder, private_folder);
+    return fail(error,
+                "%s: Torque has run in this home since Muster took it over, or its files were changed.\n"
+                "To go on with Torque's jobs and settings, as after --export-torque, move muster.db* out of there.\n"
+                "To go on with Muster's, move serverdb out of there. Jobs that Torque took meanwhile are then unknown.",
+                private_folder);
 }
 
-static void put_digest(struct store_batch *batch, const char *digest)
+bool seal_put(struct store_batch *batch, const char *private_folder, const char *serverdb, GError **error)
 {
     g_autoptr(GPtrArray) attributes = attribute_list_new();
+    g_autofree char *digest =
+        serverdb ? digest_of(private_folder, span_of(serverdb), error) : current_digest(private_folder, error);
 
+    if (!digest)
+        return false;
     attribute_list_add(attributes, "sha256", NULL, digest, ATTRIBUTE_SET);
     store_batch_put(batch, KIND, NAME, attributes);
-}
-
-bool seal_put_current(struct store_batch *batch, const char *private_folder, GError **error)
-{
-    g_autofree char *digest = current_digest(private_folder, error);
-
-    if (digest)
-        put_digest(batch, digest);
-    return digest != NULL;
-}
-
-void seal_put(struct store_batch *batch, struct span serverdb)
-{
-    g_autofree char *digest =
-        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)serverdb.bytes, serverdb.length);
-
-    put_digest(batch, digest);
+    return true;
 }

@@ -61,8 +61,7 @@ struct torque_file *torque_file_read(const char *path, const char *root, GError 
     if (!bytes)
         return NULL;
 
-    struct torque_file *file =
-        torque_file_parse((struct span){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)}, root, error);
+    struct torque_file *file = torque_file_parse(span_of_bytes(bytes), root, error);
     if (!file)
         g_prefix_error(error, "%s: ", path);
     return file;
@@ -90,5 +89,18 @@ bool torque_folder_list(const char *folder, const char *ending, GPtrArray *paths
         free(entries[i]);
     }
     free((void *)entries);
+    return true;
+}
+
+/* Sites turn the setting on and off, so it does not tell where the files are. */
+bool torque_jobs_list(const char *private_folder, const char *ending, GPtrArray *paths, GError **error)
+{
+    static const char *const subfolders[] = {"", "0", "1", "2", "3", "4", "5", "6", "7", "8", "9"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(subfolders); i++) {
+        g_autofree char *folder = g_build_filename(private_folder, "jobs", subfolders[i], NULL);
+        if (!torque_folder_list(folder, ending, paths, error))
+            return false;
+    }
     return true;
 }

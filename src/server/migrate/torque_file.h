@@ -4,6 +4,9 @@
 
 #include "attribute.h"
 
+#define JOB_ENDING ".JB"
+#define TEMPLATE_ENDING ".TA"
+
 struct torque_file {
     GPtrArray *fields;     /* of struct attribute, under the names that the XML has */
     GPtrArray *attributes; /* a value that Torque marks as a default has ATTRIBUTE_DEFAULT */
@@ -27,5 +30,13 @@ bool torque_file_number(const struct torque_file *file, const char *field, int64
 /* All of a plain file of at most `limit` bytes. */
 GBytes *torque_bytes_read(const char *path, size_t limit, GError **error);
 
+static inline struct span span_of_bytes(GBytes *bytes)
+{
+    return (struct span){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
+}
+
 /* Adds the paths in `folder` whose names end in `ending`, in order. A missing folder has none. */
 bool torque_folder_list(const char *folder, const char *ending, GPtrArray *paths, GError **error);
+
+/* The same for server_priv/jobs, with the subfolders of use_jobs_subdirs. */
+bool torque_jobs_list(const char *private_folder, const char *ending, GPtrArray *paths, GError **error);

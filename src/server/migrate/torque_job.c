@@ -1,4 +1,6 @@
 #include "migrate/torque_job.h"
+#include "admission/resources.h"
+#include "admission/tasks.h"
 #include "config/value.h"
 #include "error.h"
 #include "migrate/job_values.h"
@@ -33,7 +35,8 @@ void torque_job_clear(struct torque_job *job)
 /* Torque's own book-keeping. */
 static bool is_of_no_use(const char *name)
 {
-    return g_strv_contains((const char *[]){"security", "reported", "pagg_id", "system_start_time", NULL}, name);
+    return g_strv_contains(
+        (const char *[]){"security", "reported", "pagg_id", "system_start_time", "req_information", NULL}, name);
 }
 
 static char *wire_value(enum job_attribute attribute, const char *value, bool is_binary)
@@ -93,7 +96,6 @@ static bool take_identity(struct job *draft, const struct torque_file *file, GEr
 
     const char *host = strchr(job_get(draft, JOB_OWNER), '@');
     job_set(draft, JOB_HOST_NAMES, host ? host + 1 : NULL);
-    job_set(draft, JOB_GROUPS, job_get(draft, JOB_EGROUP));
     return true;
 }
 
@@ -220,4 +222,29 @@ bool torque_job_convert(struct torque_job *job, const struct torque_file *file, 
     if (phase_is_placed(job->draft->phase))
         take_mom(job->draft, file, mom_is_old || file->is_binary);
     return true;
+}
+
+static bool translate_tasks(struct job *draft, const struct config *config)
+{
+    const char *request = job_get(draft, JOB_L_REQUEST);
+    g_autoptr(GPtrArray) resources = attribute_list_new();
+    bool is_done = !request || tasks_translate(request, resources, NULL);
+
+    for (guint i = 0; is_done && i < resources->len; i++)
+        is_done = resources_change(config, draft, resources->pdata[i], PRIVILEGE_USER, NULL);
+    return is_done;
+}
+
+void torque_job_restore_resources(struct torque_job *job, const struct config *config, const struct settings *queue)
+{
+    struct job *draft = job->draft;
+    bool is_pending = phase_is_pending(draft->phase), is_understood = !is_pending || translate_tasks(draft, config);
+
+    /* These follow from `nodes`, and come after the defaults. */
+    job_set_field(draft, JOB_RESOURCES, "nodect", NULL, false);
+    job_set_field(draft, JOB_RESOURCES, "neednodes", NULL, false);
+    if ((resources_add_defaults(config, draft, queue, NULL) && is_understood) || !is_pending)
+        return;
+    hold_because(job, "asked for nodes or tasks in a form that is not supported");
+    draft->phase = PHASE_HELD;
 }
