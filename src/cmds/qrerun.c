@@ -2,7 +2,6 @@
 #include "client_job.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 static const struct synopsis synopsis = {
@@ -38,9 +37,11 @@ int main(int argc, char **argv)
     struct batch_request request = {.type = BATCH_RERUN_JOB};
 
     for (int option; (option = synopsis_next_option(&synopsis, argc, argv, "fm:")) != -1;) {
-        if (request.extension || (option == 'm' && strchr(optarg, '=')))
+        if (request.extension)
             synopsis_misused(&synopsis);
         request.extension = option == 'f' ? "force" : optarg;
     }
+    if (request.extension && strchr(request.extension, '='))
+        synopsis_misused(&synopsis);
     return jobs_act(&synopsis, argv + optind, &(struct job_action){.attempt = rerun, .context = &request}, 0);
 }
