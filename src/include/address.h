@@ -47,6 +47,9 @@ bool address_list_has(const GArray *addresses, struct address address);
 struct endpoint endpoint_from_socket(const union socket_address *socket_address);
 socklen_t endpoint_to_socket(struct endpoint endpoint, union socket_address *socket_address);
 
+/* The address of ours that a connected socket has. */
+struct address socket_own_address(int fd);
+
 /* Splits `host`, `host:port` or `[ipv6]:port`. `*port` stays as it is if the text has none. Returns the host. */
 char *endpoint_split(const char *text, uint16_t *port, GError **error);
 

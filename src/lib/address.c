@@ -123,6 +123,14 @@ socklen_t endpoint_to_socket(struct endpoint endpoint, union socket_address *soc
     return sizeof(socket_address->v6);
 }
 
+struct address socket_own_address(int fd)
+{
+    union socket_address own = {0};
+
+    getsockname(fd, &own.any, &(socklen_t){sizeof(own)});
+    return endpoint_from_socket(&own).address;
+}
+
 char *endpoint_split(const char *text, uint16_t *port, GError **error)
 {
     const char *start = text, *end = strchrnul(text, ':'), *rest = end;

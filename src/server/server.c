@@ -1,13 +1,17 @@
 #include "server.h"
 #include "admin/admin.h"
+#include "engine/board.h"
 #include "error.h"
 #include "home.h"
 #include "log.h"
 #include "net/courier.h"
 #include "net/identity.h"
+#include "net/link.h"
 #include "net/listener.h"
 #include "net/loop.h"
+#include "net/mom_call.h"
 #include "net/resolver.h"
+#include "net/scheduler_bell.h"
 #include "net/vouchers.h"
 #include "server_home.h"
 #include "version.h"
@@ -17,7 +21,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { HOST_IDENTIFIERS = 8, USER_IDENTIFIERS = 2 };
+enum { HOST_IDENTIFIERS = 8, USER_IDENTIFIERS = 4 };
 
 struct config *server_config(struct server *server)
 {
@@ -53,6 +57,7 @@ void server_set_config(struct server *server, struct config *config)
         .roll_depth = (unsigned)config_number(config, "log_file_roll_depth"),
         .keep_days = (unsigned)config_number(config, "log_keep_days"),
     });
+    server->accepts_ordinary_ports = policy.accept_ordinary_ports;
     server->message_seconds = (int)config_number(config, "tcp_timeout");
     server->idle_seconds = (int)config_number(config, "tcp_incoming_timeout");
 
@@ -147,12 +152,31 @@ static void make_parts(struct server *server)
     server->cluster = cluster_new(carry_out, server, moment_now());
     server->resolver = resolver_new(server->cluster);
     server->courier = courier_new(server->base, server->cluster);
+    server->board = board_new();
+    server->dialer = dialer_new(server->base);
+    server->links = links_new();
     server->vouchers = vouchers_new();
     server->host_identifiers = workers_new("host-names", HOST_IDENTIFIERS);
     server->user_identifiers = workers_new("user-names", USER_IDENTIFIERS);
     server->loops = g_ptr_array_new();
     for (unsigned i = 0; i < server->options->threads; i++)
         g_ptr_array_add(server->loops, loop_new(server));
+}
+
+/* Stock schedulers listen on the IPv4 address of their host's name. */
+static bool find_scheduler(struct server *server, GError **error)
+{
+    const char *host = server->options->scheduler_host;
+    g_autoptr(GArray) named = host ? address_resolve(host, NULL, error) : NULL;
+    const GArray *addresses = host ? named : server->addresses;
+    struct endpoint scheduler = {.port = server->options->scheduler_port};
+
+    address_parse("127.0.0.1", &scheduler.address);
+    for (guint i = addresses ? addresses->len : 0; i-- > 0;)
+        if (i + 1 == addresses->len || address_is_ipv4(g_array_index(addresses, struct address, i)))
+            scheduler.address = g_array_index(addresses, struct address, i);
+    server->scheduler_bell = scheduler_bell_new(server->base, scheduler);
+    return !host || named;
 }
 
 bool server_start(struct server *server, const struct options *options, GError **error)
@@ -164,7 +188,7 @@ bool server_start(struct server *server, const struct options *options, GError *
     watch_signals_and_time(server);
 
     /* The ports come before the store, which -t create destroys. */
-    if (!server_home_take(options, error) || !listeners_open(server, error))
+    if (!find_scheduler(server, error) || !server_home_take(options, error) || !listeners_open(server, error))
         return false;
     server->admin = admin_open(server, error);
     if (!server->admin || !server_home_announce(options, server->name, error) || !listeners_open_local(server, error))

@@ -1,8 +1,8 @@
 /* The running server: its parts, and what they share.
  *
  * Event loops serve connections. The admin thread makes every durable change. Pools of workers look names up. The main
- * thread takes signals, keeps time and calls moms. The cluster's lock is the only one that guards more than a queue,
- * and no lock is taken while another is held. */
+ * thread takes signals, keeps time and calls moms. The cluster has one lock and the board of jobs another; the rest
+ * guard only queues. No lock is taken while another is held. */
 #pragma once
 
 #include "config/config.h"
@@ -19,7 +19,11 @@ struct server {
     char *user;        /* that it runs as */
     char *private_folder;
     struct cluster *cluster;
+    struct board *board;
     struct admin *admin;
+    struct dialer *dialer;
+    struct links *links;
+    struct scheduler_bell *scheduler_bell;
     struct resolver *resolver;
     struct courier *courier;
     struct vouchers *vouchers;
@@ -30,6 +34,7 @@ struct server {
 
     atomic_int message_seconds; /* tcp_timeout */
     atomic_int idle_seconds;    /* tcp_incoming_timeout */
+    atomic_bool accepts_ordinary_ports;
     atomic_size_t unfinished_bytes;
 
     pthread_mutex_t config_lock;

@@ -1,5 +1,5 @@
-/* The thread that makes every durable change: it owns the store and the files in server_priv. What arrives while it
- * commits goes into the next commit together. */
+/* The thread that makes every durable change: it owns the store, the engine and the files in server_priv. What arrives
+ * while it commits goes into the next commit together. */
 #pragma once
 
 #include "admin/request.h"
@@ -14,6 +14,7 @@ void admin_stop(struct admin *admin);
 
 /* Any thread may call these. `request` must stay valid until it is done. */
 void admin_submit(struct admin *admin, struct admin_request *request);
+void admin_submit_job_request(struct admin *admin, struct admin_request *request);
 void admin_follow_reports(struct admin *admin, const char *host);
 void admin_wake(struct admin *admin);
 void admin_reload(struct admin *admin);

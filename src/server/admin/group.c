@@ -1,5 +1,7 @@
 #include "admin/group.h"
 #include "admin/node_request.h"
+#include "config/settings.h"
+#include "engine/board.h"
 #include "error.h"
 #include "log.h"
 
@@ -75,6 +77,10 @@ static void log_request(const struct admin_request *request)
 
 static void answer(struct admin_request *request, const char *text, const GError *error)
 {
+    g_autofree char *warning = error || request->batch->object == BATCH_NODE ? NULL : config_warning(request->batch);
+
+    if (warning)
+        text = warning;
     if (error)
         batch_reply_write_error(request->reply, error);
     else
@@ -166,11 +172,30 @@ static bool add_node_change(struct group *group, struct admin_request *request, 
     return plan != NULL;
 }
 
+/* The output of `print server` sets it to what it is. */
+static bool keeps_type(const struct settings *queue, const struct batch_request *batch)
+{
+    const char *type = settings_get(queue, "queue_type", NULL),
+               *given = attribute_list_find(batch->attributes, "queue_type");
+
+    return batch->command == BATCH_SET && type && g_ascii_tolower(*type) == g_ascii_tolower(*given);
+}
+
 static bool add_config_change(struct group *group, struct admin_request *request, GError **error)
 {
-    struct config *changed =
-        config_change(group->config, request->batch, request->privilege, time(NULL), group->batch, error);
+    const struct batch_request *batch = request->batch;
+    const struct settings *queue = batch->object == BATCH_QUEUE ? config_queue(group->config, batch->name) : NULL;
+    bool needs_empty_queue = batch->command == BATCH_DELETE || attribute_list_find(batch->attributes, "queue_type");
 
+    if (batch->object == BATCH_QUEUE && batch->command == BATCH_DELETE && !queue &&
+        request->privilege == PRIVILEGE_MANAGER)
+        return refuse(error, PBSE_UNKQUE);
+    if (queue && needs_empty_queue && request->privilege >= PRIVILEGE_OPERATOR &&
+        board_queue_is_busy(group->server->board, queue->name) && !keeps_type(queue, batch))
+        return batch->command == BATCH_DELETE ? refuse(error, PBSE_QUEBUSY)
+                                              : refuse_because(error, PBSE_ATTRTYPE, "the queue has jobs");
+
+    struct config *changed = config_change(group->config, batch, request->privilege, time(NULL), group->batch, error);
     if (!changed)
         return false;
     config_unref(group->config);

@@ -20,7 +20,7 @@ struct admin_request {
     const char *user;
     const char *author; /* user@host */
     enum privilege privilege;
-    bool is_local; /* it came by the Unix socket, so the reply crosses no network */
+    bool is_local;                 /* it came by the Unix socket, so the reply crosses no network */
     struct submission *submission; /* for a step of one; else NULL */
     struct mom_origin mom;         /* for an obit */
     bool hangs_up;                 /* set in place of a reply, so that the mom sends its obit again */
@@ -28,3 +28,9 @@ struct admin_request {
     void (*done)(void *data); /* called, on any thread, once the reply has been written */
     void *data;
 };
+
+/* Replaces whatever reply has been written. */
+void admin_request_write_refusal(struct admin_request *request, const GError *error);
+
+/* Ends a request that could not be carried out, whatever it asked. */
+void admin_request_refuse(struct admin_request *request, const GError *error);

@@ -1,115 +1,115 @@
-/* A client's side of the batch protocol: one request, one reply, in turn. */
+/* A client's side of the batch protocol: one request, one reply, in turn. A stock mom's obit comes this way too. */
+#include "net/client_session.h"
 #include "admin/admin.h"
 #include "config/access.h"
-#include "error.h"
 #include "log.h"
-#include "net/identity.h"
 #include "net/power.h"
-#include "nodes/listing.h"
 #include "nodes/why.h"
 
-enum {
-    LISTING_CHUNK_BYTES = 64 << 10,
-    MAX_USER_BYTES = 256,
-    /* The client's connection may be on another loop, or not accepted yet. The pauses add up to about 1.3 s. */
-    MAX_VOUCHER_RETRIES = 25,
-};
+enum { LISTING_CHUNK_BYTES = 64 << 10 };
 
-struct client_session {
-    struct batch_decoder decoder;
-    bool has_request;
-    struct identity identity;
-    struct listing *listing;
-    struct admin_request change; /* under way while it has a reply */
-    bool stops_server;
-};
-
-static enum step finish_request(struct client_session *session)
-{
-    batch_request_clear(&session->decoder.request);
-    session->decoder = (struct batch_decoder){0};
-    session->has_request = false;
-    return STEP_AGAIN;
-}
-
-static enum step reply(struct client_session *session, GString *out, const GError *error)
+enum step session_finish(struct client_session *session, GString *out, const GError *error)
 {
     if (error)
         batch_reply_write_error(out, error);
-    return finish_request(session);
+    batch_request_clear(&session->decoder.request);
+    session->decoder = (struct batch_decoder){0};
+    session->next = NULL;
+    return STEP_AGAIN;
 }
 
-static enum step turn_away(struct connection *connection, GString *out, enum pbs_code code, const char *cause)
+enum step session_turn_away(struct client_session *session, GString *out, enum pbs_code code, const char *cause)
 {
     g_autoptr(GError) error = NULL;
 
-    connection_complain(connection, cause);
+    connection_complain(session->connection, cause);
     refuse_because(&error, code, "%s", cause);
     batch_reply_write_error(out, error);
     return STEP_CLOSE;
 }
 
-static enum step vouch(struct connection *connection, struct client_session *session, GString *out)
+struct admin_request *session_prepare_change(struct client_session *session, client_stage *then)
 {
-    const struct batch_request *request = &session->decoder.request;
-    struct endpoint client = {connection->peer.address, (uint16_t)request->number};
-    g_autoptr(GError) error = NULL;
-
-    if (connection->is_local || !endpoint_is_privileged(connection->peer))
-        return turn_away(connection, out, PBSE_BADCRED, "only a port below 1024 may vouch for a user");
-    if (request->number > UINT16_MAX || !*request->user || strlen(request->user) > MAX_USER_BYTES)
-        return turn_away(connection, out, PBSE_BADCRED, "a voucher needs a user and a port");
-    if (vouchers_grant(connection->loop->server->vouchers, connection->transport.fd, client, request->user))
-        batch_reply_write_success(out);
-    else if (connection->retries < MAX_VOUCHER_RETRIES)
-        return STEP_RETRY;
-    else
-        refuse(&error, PBSE_CLIENT_CONN_NOT_FOUND);
-    return reply(session, out, error);
-}
-
-static enum step list_nodes(struct client_session *session, GString *out)
-{
-    if (listing_continue(session->listing, out, LISTING_CHUNK_BYTES))
-        return STEP_AGAIN;
-    g_clear_pointer(&session->listing, listing_free);
-    return finish_request(session);
-}
-
-static enum step show_nodes(struct cluster *cluster, struct client_session *session, GString *out)
-{
-    const struct batch_request *request = &session->decoder.request;
-    g_autoptr(GError) error = NULL;
-
-    if (g_strcmp0(request->extension, BATCH_WHY) == 0)
-        why_write(cluster, request->name, out, &error);
-    else
-        session->listing = listing_start(cluster, request, out, &error);
-    return session->listing ? list_nodes(session, out) : reply(session, out, error);
-}
-
-static enum step submit_change(struct connection *connection, struct client_session *session, enum privilege privilege)
-{
+    session->next = then;
     session->change = (struct admin_request){.batch = &session->decoder.request,
+                                             .user = session->identity.user,
                                              .author = session->identity.author,
-                                             .privilege = privilege,
-                                             .is_local = connection->is_local,
+                                             .privilege = session->privilege,
+                                             .is_local = session->connection->is_local,
+                                             .mom.address = session->connection->peer.address,
                                              .reply = g_string_new(NULL),
                                              .done = connection_resume,
-                                             .data = connection};
-    if (session->decoder.request.type == BATCH_MODIFY_NODE)
-        power_change(connection->loop, &session->change);
+                                             .data = session->connection};
+    return &session->change;
+}
+
+enum step session_finish_change(struct client_session *session, GString *out)
+{
+    g_autoptr(GString) reply = g_steal_pointer(&session->change.reply);
+
+    if (session->change.hangs_up)
+        return STEP_CLOSE;
+    span_append(out, (struct span){reply->str, reply->len});
+    return session_finish(session, out, NULL);
+}
+
+static enum step list_more(struct client_session *session, GString *out)
+{
+    session->next = list_more;
+    if (session->nodes ? listing_continue(session->nodes, out, LISTING_CHUNK_BYTES)
+                       : job_listing_continue(session->jobs, out, LISTING_CHUNK_BYTES))
+        return STEP_AGAIN;
+    g_clear_pointer(&session->nodes, listing_free);
+    g_clear_pointer(&session->jobs, job_listing_free);
+    return session_finish(session, out, NULL);
+}
+
+static enum step show(struct client_session *session, GString *out)
+{
+    const struct batch_request *request = &session->decoder.request;
+    struct server *server = session_server(session);
+    struct config *config = server_config(server);
+    g_autoptr(GError) error = NULL;
+
+    if (request->type == BATCH_STATUS_NODE && g_strcmp0(request->extension, BATCH_WHY) == 0)
+        why_write(server->cluster, request->name, out, &error);
+    else if (request->type == BATCH_STATUS_NODE)
+        session->nodes = listing_start(server->cluster, request, out, &error);
+    else if (request->type == BATCH_STATUS_SERVER || request->type == BATCH_STATUS_QUEUE)
+        config_write_status(config, request, &(struct job_figures){board_add_figures, server->board}, out, &error);
+    else if (request->type == BATCH_LOCATE_JOB)
+        job_locate(server->board, request->name, out, &error);
     else
-        admin_submit(connection->loop->server->admin, &session->change);
+        session->jobs =
+            job_listing_start(server->board, config, request,
+                              (struct reader){session->identity.user, session->privilege}, time(NULL), out, &error);
+    config_unref(config);
+    return session->nodes || session->jobs ? list_more(session, out) : session_finish(session, out, error);
+}
+
+static enum step manage(struct client_session *session, GString *out G_GNUC_UNUSED)
+{
+    admin_submit(session_server(session)->admin, session_prepare_change(session, session_finish_change));
     return STEP_SUSPEND;
 }
 
-static enum step finish_change(struct client_session *session, GString *out)
+static enum step change_power(struct client_session *session, GString *out G_GNUC_UNUSED)
 {
-    g_autoptr(GString) answer = g_steal_pointer(&session->change.reply);
+    power_change(session_server(session), session_prepare_change(session, session_finish_change));
+    return STEP_SUSPEND;
+}
 
-    span_append(out, (struct span){answer->str, answer->len});
-    return finish_request(session);
+static enum step change_job(struct client_session *session, GString *out G_GNUC_UNUSED)
+{
+    admin_submit_job_request(session_server(session)->admin, session_prepare_change(session, session_finish_change));
+    return STEP_SUSPEND;
+}
+
+/* Only now has the reply gone out. */
+static enum step stop_server(struct client_session *session, GString *out G_GNUC_UNUSED)
+{
+    server_stop(session_server(session));
+    return STEP_CLOSE;
 }
 
 static enum step shut_down(struct client_session *session, GString *out)
@@ -117,103 +117,142 @@ static enum step shut_down(struct client_session *session, GString *out)
     log_event(LOG_CLASS_SYSTEM | LOG_CLASS_ADMIN, LOG_OBJECT_SERVER, "PBS_Server", "Shutdown request from %s",
               session->identity.author);
     batch_reply_write_success(out);
-    session->stops_server = true;
-    return finish_request(session);
+    session->next = stop_server;
+    return STEP_AGAIN;
 }
 
-static enum step serve_known_client(struct connection *connection, struct client_session *session,
-                                    const struct config *config, GString *out)
+/* The least privilege that each request takes; what serves it may ask for more. */
+static const struct service {
+    client_stage *serve;
+    enum privilege privilege;
+} services[] = {
+    [BATCH_STATUS_NODE] = {show, PRIVILEGE_GUEST},
+    [BATCH_STATUS_SERVER] = {show, PRIVILEGE_GUEST},
+    [BATCH_STATUS_QUEUE] = {show, PRIVILEGE_GUEST},
+    [BATCH_STATUS_JOB] = {show, PRIVILEGE_USER},
+    [BATCH_SELECT_JOBS] = {show, PRIVILEGE_USER},
+    [BATCH_SELECT_STATUS] = {show, PRIVILEGE_USER},
+    [BATCH_SELECT_ATTRIBUTES] = {show, PRIVILEGE_USER},
+    [BATCH_LOCATE_JOB] = {show, PRIVILEGE_USER},
+    [BATCH_MANAGER] = {manage, PRIVILEGE_GUEST},
+    [BATCH_MODIFY_NODE] = {change_power, PRIVILEGE_OPERATOR},
+    [BATCH_SHUTDOWN] = {shut_down, PRIVILEGE_OPERATOR},
+    [BATCH_QUEUE_JOB] = {submit_begin, PRIVILEGE_USER},
+    [BATCH_QUEUE_JOB_2] = {submit_begin, PRIVILEGE_USER},
+    [BATCH_JOB_SCRIPT] = {submit_take_chunk, PRIVILEGE_USER},
+    [BATCH_JOB_SCRIPT_2] = {submit_take_chunk, PRIVILEGE_USER},
+    [BATCH_READY_TO_COMMIT] = {submit_take_commit, PRIVILEGE_USER},
+    [BATCH_COMMIT] = {submit_take_commit, PRIVILEGE_USER},
+    [BATCH_COMMIT_2] = {submit_take_commit, PRIVILEGE_USER},
+    [BATCH_DELETE_JOB] = {change_job, PRIVILEGE_USER},
+    [BATCH_HOLD_JOB] = {change_job, PRIVILEGE_USER},
+    [BATCH_RELEASE_JOB] = {change_job, PRIVILEGE_USER},
+    [BATCH_MODIFY_JOB] = {change_job, PRIVILEGE_USER},
+    [BATCH_MODIFY_JOB_ASYNC] = {change_job, PRIVILEGE_USER},
+    [BATCH_MOVE_JOB] = {change_job, PRIVILEGE_USER},
+    [BATCH_ORDER_JOBS] = {change_job, PRIVILEGE_USER},
+    [BATCH_SIGNAL_JOB] = {change_job, PRIVILEGE_USER},
+    [BATCH_SIGNAL_JOB_ASYNC] = {change_job, PRIVILEGE_USER},
+    [BATCH_RERUN_JOB] = {change_job, PRIVILEGE_USER},
+    [BATCH_MESSAGE_JOB] = {change_job, PRIVILEGE_USER},
+    [BATCH_RUN_JOB] = {change_job, PRIVILEGE_USER},
+    [BATCH_RUN_JOB_ASYNC] = {change_job, PRIVILEGE_USER},
+    [BATCH_RESOURCE_QUERY] = {change_job, PRIVILEGE_USER},
+};
+
+enum step session_serve(struct client_session *session, GString *out)
 {
-    const struct batch_request *request = &session->decoder.request;
-    enum privilege privilege = identity_privilege(&session->identity, config);
+    enum batch_type type = session->decoder.request.type;
+    const struct service *service = type < G_N_ELEMENTS(services) ? &services[type] : NULL;
+    struct client_identity client = identity_describe(&session->identity);
     g_autoptr(GError) error = NULL;
 
-    if (!access_require(privilege, request->type == BATCH_SHUTDOWN ? PRIVILEGE_OPERATOR : PRIVILEGE_GUEST, &error)) {
-        log_throttled(LOG_CLASS_SECURITY, LOG_OBJECT_REQUEST, session->identity.author, "access", "request refused: %s",
-                      error->message);
-        return reply(session, out, error);
-    }
-    switch (request->type) {
-    case BATCH_STATUS_NODE:
-        return show_nodes(connection->loop->server->cluster, session, out);
-    case BATCH_STATUS_SERVER:
-    case BATCH_STATUS_QUEUE:
-        config_write_status(config, request, NULL, out, &error);
-        return reply(session, out, error);
-    case BATCH_MANAGER:
-    case BATCH_MODIFY_NODE:
-        return submit_change(connection, session, privilege);
-    case BATCH_SHUTDOWN:
-        return shut_down(session, out);
-    default:
-        return turn_away(connection, out, PBSE_UNKREQ, "a request that is meant for a mom");
-    }
-}
+    if (!service || !service->serve)
+        return session_turn_away(session, out, PBSE_UNKREQ, "a request that is meant for a mom");
 
-static enum step serve(struct connection *connection, struct client_session *session, GString *out)
-{
-    const struct batch_request *request = &session->decoder.request;
-
-    if (request->type == BATCH_DISCONNECT)
-        return STEP_CLOSE;
-    if (request->type == BATCH_AUTHEN_USER)
-        return vouch(connection, session, out);
-    switch (identity_establish(&session->identity, connection)) {
-    case IDENTITY_PENDING:
-        return STEP_SUSPEND;
-    case IDENTITY_UNPROVEN:
-        return turn_away(connection, out, PBSE_BADCRED, "trqauthd has not vouched for this connection");
-    case IDENTITY_KNOWN:
-        break;
-    }
-    if (!connection->is_local && strcmp(request->user, session->identity.user) != 0)
-        return turn_away(connection, out, PBSE_BADCRED, "trqauthd vouched for another user");
-
-    struct config *config = server_config(connection->loop->server);
-    enum step step = serve_known_client(connection, session, config, out);
+    struct config *config = server_config(session_server(session));
+    session->privilege = access_privilege(config, &client);
     config_unref(config);
-    return step;
+    if (access_require(session->privilege, service->privilege, &error))
+        return service->serve(session, out);
+    log_throttled(LOG_CLASS_SECURITY, LOG_OBJECT_REQUEST, session->identity.author, "access", "request refused: %s",
+                  error->message);
+    return session_finish(session, out, error);
 }
 
-static enum step read_request(struct connection *connection, struct client_session *session, struct dis_reader *in,
-                              GString *out)
+/* It is for the engine to judge whether the address is the job's mom's. */
+static enum step take_obit(struct client_session *session, GString *out)
+{
+    const struct connection *connection = session->connection;
+
+    if (connection->is_local ||
+        !(endpoint_is_privileged(connection->peer) || session_server(session)->accepts_ordinary_ports))
+        return session_turn_away(session, out, PBSE_BADCRED, "an obit comes from a port below 1024");
+    return change_job(session, out);
+}
+
+static enum step hang_up(struct client_session *session G_GNUC_UNUSED, GString *out G_GNUC_UNUSED)
+{
+    return STEP_CLOSE;
+}
+
+static client_stage *first_stage(const struct client_session *session)
+{
+    if (submit_is_concluded_by_request(session))
+        return submit_conclude;
+    switch (session->decoder.request.type) {
+    case BATCH_DISCONNECT:
+        return hang_up;
+    case BATCH_AUTHEN_USER:
+        return proof_take_voucher;
+    case BATCH_AUTHEN_MUNGE:
+        return proof_take_munge;
+    case BATCH_JOB_OBIT:
+        return take_obit;
+    default:
+        return proof_require;
+    }
+}
+
+static enum step read_request(struct client_session *session, struct dis_reader *in, GString *out)
 {
     struct batch_decoder *decoder = &session->decoder;
+    size_t script_bytes = session->submission.script ? session->submission.script->len : 0;
 
+    session->connection->held_bytes = script_bytes;
     if (in->at == in->end && decoder->size == 0)
         return STEP_IDLE;
 
     enum dis_result result = batch_request_decode(decoder, in);
-    connection->held_bytes = result == DIS_SHORT ? decoder->size : 0;
-    if (result == DIS_SHORT)
-        return STEP_READ;
     if (result == DIS_BAD)
-        return turn_away(connection, out, decoder->unknown_type ? PBSE_UNKREQ : PBSE_DISPROTO, in->fault);
-    session->has_request = true;
-    return serve(connection, session, out);
+        return session_turn_away(session, out, decoder->unknown_type ? PBSE_UNKREQ : PBSE_DISPROTO, in->fault);
+    if (result == DIS_SHORT) {
+        session->connection->held_bytes += decoder->size;
+        return STEP_READ;
+    }
+    session->next = first_stage(session);
+    return session->next(session, out);
 }
 
 static enum step advance(struct connection *connection, struct dis_reader *in, GString *out)
 {
     struct client_session *session = connection->session;
 
-    if (session->stops_server)
-        return STEP_CLOSE;
-    if (session->listing)
-        return list_nodes(session, out);
-    if (session->change.reply)
-        return finish_change(session, out);
-    return session->has_request ? serve(connection, session, out) : read_request(connection, session, in, out);
+    session->connection = connection;
+    return session->next ? session->next(session, out) : read_request(session, in, out);
 }
 
 static void end(struct connection *connection, const char *cause G_GNUC_UNUSED)
 {
     struct client_session *session = connection->session;
 
-    /* Only now has the reply gone out. */
-    if (session->stops_server)
+    if (session->next == stop_server)
         server_stop(connection->loop->server);
-    listing_free(session->listing);
+    listing_free(session->nodes);
+    job_listing_free(session->jobs);
+    submit_forget(session);
+    g_free(session->committed_id);
+    g_clear_error(&session->error);
     identity_clear(&session->identity);
     batch_request_clear(&session->decoder.request);
 }

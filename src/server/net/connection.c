@@ -215,17 +215,21 @@ static void keep_input(struct connection *connection, const struct dis_reader *i
     connection->input_used = connection->input ? connection->input->len - (size_t)(in->end - in->at) : 0;
 }
 
+GString *connection_output(struct connection *connection)
+{
+    if (!connection->output)
+        connection->output = g_string_new(NULL);
+    return connection->output;
+}
+
 static void advance(struct connection *connection, struct span received)
 {
     struct dis_reader in = join_input(connection, received);
 
     if (!connection->protocol)
         connection->step = choose_protocol(connection, in);
-    if (connection->protocol) {
-        if (!connection->output)
-            connection->output = g_string_new(NULL);
-        connection->step = connection->protocol->advance(connection, &in, connection->output);
-    }
+    if (connection->protocol)
+        connection->step = connection->protocol->advance(connection, &in, connection_output(connection));
     keep_input(connection, &in);
     if (connection->step != STEP_READ)
         connection->deadline_ms = 0;
@@ -270,6 +274,11 @@ static void drive(struct connection *connection)
             return;
         advance(connection, received);
     }
+}
+
+void connection_push(struct connection *connection)
+{
+    drive(connection);
 }
 
 static void on_event(evutil_socket_t fd, short what, void *data)

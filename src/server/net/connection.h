@@ -59,5 +59,9 @@ void connection_open(struct loop *loop, int fd, const union socket_address *peer
 /* Any thread may call it, once for each STEP_SUSPEND. */
 void connection_resume(void *connection);
 
+/* For a lasting connection that has something to say unasked: append to its output, then push. Pushing may end it. */
+GString *connection_output(struct connection *connection);
+void connection_push(struct connection *connection);
+
 /* Logs, throttled, that the peer's message was of no use. */
 void connection_complain(struct connection *connection, const char *cause);

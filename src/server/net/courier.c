@@ -17,12 +17,12 @@ struct errand {
     struct delivery delivery;
 };
 
-static void on_delivered(void *data, const GError *error)
+static void on_delivered(void *data, const char *failure)
 {
     g_autofree struct errand *errand = data;
 
     errand->courier->open_calls--;
-    cluster_end_delivery(errand->courier->cluster, &errand->delivery, error ? error->message : NULL, moment_now());
+    cluster_end_delivery(errand->courier->cluster, &errand->delivery, failure, moment_now());
 }
 
 static void on_turn(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
@@ -37,8 +37,8 @@ static void on_turn(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, 
         if (!cluster_next_delivery(courier->cluster, &errand.delivery))
             return;
         courier->open_calls++;
-        mom_call(courier->base, errand.delivery.to, MOM_CALL_ONE_WAY, errand.delivery.message, on_delivered,
-                 g_memdup2(&errand, sizeof(errand)));
+        send_one_way(courier->base, errand.delivery.to, errand.delivery.message, on_delivered,
+                     g_memdup2(&errand, sizeof(errand)));
     }
     evtimer_add(courier->next_turn, &(struct timeval){.tv_usec = TURN_MICROSECONDS});
 }

@@ -1,5 +1,4 @@
 #include "net/identity.h"
-#include "config/access.h"
 #include "net/resolver.h"
 #include "text_file.h"
 #include "workers.h"
@@ -73,7 +72,7 @@ static bool is_server_host(const struct connection *connection)
 {
     struct address peer = connection->peer.address;
 
-    return address_equal(peer, voucher_destination(connection->voucher)) ||
+    return address_equal(peer, socket_own_address(connection->transport.fd)) ||
            address_equal(peer, address_of_ipv4((struct in_addr){htonl(INADDR_LOOPBACK)})) ||
            address_list_has(connection->loop->server->addresses, peer);
 }
@@ -97,7 +96,8 @@ static enum identity_result establish_local(struct identity *identity, struct se
 
 static enum identity_result establish_remote(struct identity *identity, struct server *server)
 {
-    identity->user = vouchers_user(server->vouchers, identity->connection->voucher);
+    if (!identity->user)
+        identity->user = vouchers_user(server->vouchers, identity->connection->voucher);
     if (!identity->user)
         return IDENTITY_UNPROVEN;
     identity->on_server_host = is_server_host(identity->connection);
@@ -128,14 +128,14 @@ void identity_clear(struct identity *identity)
         g_ptr_array_unref(identity->host_names);
 }
 
-enum privilege identity_privilege(const struct identity *identity, const struct config *config)
+struct client_identity identity_describe(const struct identity *identity)
 {
-    return access_privilege(config, &(struct client_identity){
-                                        .user = identity->user,
-                                        .host_names = (const char *const *)identity->host_names->pdata,
-                                        .on_server_host = identity->on_server_host,
-                                        .is_server_user = identity->is_server_user,
-                                        .on_node = identity->on_node,
-                                        .hosts_equiv = identity->hosts_equiv,
-                                    });
+    return (struct client_identity){
+        .user = identity->user,
+        .host_names = (const char *const *)identity->host_names->pdata,
+        .on_server_host = identity->on_server_host,
+        .is_server_user = identity->is_server_user,
+        .on_node = identity->on_node,
+        .hosts_equiv = identity->hosts_equiv,
+    };
 }

@@ -1,10 +1,11 @@
 /* Who a client is: the user that its connection proves, and the names of its host. */
 #pragma once
 
+#include "config/access.h"
 #include "net/connection.h"
 
 struct identity {
-    char *user;
+    char *user;            /* a MUNGE credential may have set it beforehand */
     GPtrArray *host_names; /* NULL-terminated */
     char *author;          /* user@host */
     bool on_server_host;
@@ -25,7 +26,8 @@ enum identity_result {
 enum identity_result identity_establish(struct identity *identity, struct connection *connection);
 void identity_clear(struct identity *identity);
 
-enum privilege identity_privilege(const struct identity *identity, const struct config *config);
+/* It points into the identity. */
+struct client_identity identity_describe(const struct identity *identity);
 
 /* The user's name, or else the number. It may block. */
 char *user_name_of(uid_t uid);

@@ -118,6 +118,7 @@ static bool listen_on(struct server *server, struct endpoint endpoint)
     /* A shared socket would join another server's in silence; this one finds the port taken. */
     int fd = bind_socket(endpoint, false);
 
+    g_assert(loop_count > 0);
     if (fd < 0)
         return false;
     close(fd);

@@ -1,86 +1,188 @@
 #include "net/mom_call.h"
-#include "batch.h"
-#include "error.h"
 
 #include <errno.h>
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
+#include <netinet/tcp.h>
 #include <unistd.h>
 
-enum { TIMEOUT_SECONDS = 10, MAX_REPLY_BYTES = 64 << 10 };
+enum { SEND_SECONDS = 10, CLOSE_SECONDS = 5, CALLS_TO_ONE_MOM = 16 };
 
-struct call {
-    struct bufferevent *stream;
-    GBytes *message;
-    mom_call_done *done;
+/* NULL, with errno set, if the connection cannot even be begun. */
+static struct bufferevent *open_stream(struct event_base *base, struct endpoint to)
+{
+    int fd = endpoint_connect(to, NULL, geteuid() == 0);
+
+    if (fd < 0)
+        return NULL;
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    return bufferevent_socket_new(base, fd, BEV_OPT_CLOSE_ON_FREE);
+}
+
+static void release_bytes(const void *data G_GNUC_UNUSED, size_t length G_GNUC_UNUSED, void *bytes)
+{
+    g_bytes_unref(bytes);
+}
+
+static void write_bytes(struct bufferevent *stream, GBytes *bytes, int reply_seconds)
+{
+    evbuffer_add_reference(bufferevent_get_output(stream), g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                           release_bytes, g_bytes_ref(bytes));
+    bufferevent_set_timeouts(stream, &(struct timeval){.tv_sec = reply_seconds},
+                             &(struct timeval){.tv_sec = SEND_SECONDS});
+    bufferevent_enable(stream, reply_seconds ? EV_READ | EV_WRITE : EV_WRITE);
+}
+
+static const char *describe_trouble(short what)
+{
+    if (what & BEV_EVENT_TIMEOUT)
+        return "no answer";
+    return what & BEV_EVENT_EOF ? "it closed the connection" : g_strerror(errno);
+}
+
+struct one_way {
+    message_sent *done;
     void *data;
 };
 
-/* Takes over `error`. */
-static void finish(struct call *call, GError *error)
+static void finish_one_way(struct bufferevent *stream, struct one_way *message, const char *failure)
 {
-    if (call->stream)
-        bufferevent_free(call->stream);
-    call->done(call->data, error);
-    g_clear_error(&error);
-    g_bytes_unref(call->message);
-    g_free(call);
+    bufferevent_free(stream);
+    message->done(message->data, failure);
+    g_free(message);
 }
 
-static void give_up(struct call *call, const char *cause)
+static void on_one_way_sent(struct bufferevent *stream, void *message)
 {
-    finish(call, g_error_new_literal(PBS_ERROR, PBSE_NORELYMOM, cause));
+    finish_one_way(stream, message, NULL);
 }
 
-static void on_sent(struct bufferevent *stream G_GNUC_UNUSED, void *call)
+static void on_one_way_trouble(struct bufferevent *stream, short what, void *message)
 {
-    finish(call, NULL);
+    finish_one_way(stream, message, describe_trouble(what));
 }
 
-static void on_reply(struct bufferevent *stream, void *call)
+void send_one_way(struct event_base *base, struct endpoint to, GBytes *message, message_sent *done, void *data)
 {
+    struct bufferevent *stream = open_stream(base, to);
+
+    if (!stream) {
+        done(data, g_strerror(errno));
+        return;
+    }
+    bufferevent_setcb(stream, NULL, on_one_way_sent, on_one_way_trouble,
+                      g_memdup2(&(struct one_way){done, data}, sizeof(struct one_way)));
+    write_bytes(stream, message, 0);
+}
+
+struct dialer {
+    struct event_base *base;
+    GHashTable *lines;
+};
+
+/* The calls to one address. */
+struct line {
+    struct address address;
+    unsigned open_calls;
+    GQueue waiting;
+};
+
+struct call {
+    struct dialer *dialer;
+    struct line *line;
+    struct mom_errand *errand; /* NULL once it is done, and only the close is awaited */
+};
+
+static void dial_waiting(struct dialer *dialer, struct line *line);
+
+static void on_trouble(struct bufferevent *stream, short what, void *data)
+{
+    g_autofree struct call *call = data;
+
+    if (call->errand)
+        mom_errand_fail(call->errand, what ? describe_trouble(what) : "its reply makes no sense",
+                        evbuffer_get_length(bufferevent_get_output(stream)) == 0);
+    bufferevent_free(stream);
+    call->line->open_calls--;
+    dial_waiting(call->dialer, call->line);
+}
+
+/* The mom closes first, so that our privileged port is free again at once. */
+static void say_goodbye(struct bufferevent *stream)
+{
+    GString *text = g_string_new(NULL);
+
+    batch_request_write(text, &(struct batch_request){.type = BATCH_DISCONNECT, .user = "PBS_Server"});
+    g_autoptr(GBytes) goodbye = g_string_free_to_bytes(text);
+    write_bytes(stream, goodbye, CLOSE_SECONDS);
+}
+
+static void on_reply(struct bufferevent *stream, void *data)
+{
+    struct call *call = data;
     struct evbuffer *input = bufferevent_get_input(stream);
     struct span bytes = {(const char *)evbuffer_pullup(input, -1), evbuffer_get_length(input)};
     struct dis_reader in = dis_reader_of(bytes);
-    struct batch_reply reply = batch_reply_read(&in);
+    struct mom_answer answer;
 
-    if (in.result == DIS_OK && reply.code != 0)
-        finish(call,
-               g_error_new(PBS_ERROR, reply.code, "the mom refused with %d: %.*s", reply.code, SPAN_ARGS(reply.text)));
-    else if (in.result == DIS_OK)
-        finish(call, NULL);
-    else if (in.result == DIS_BAD || bytes.length > MAX_REPLY_BYTES)
-        give_up(call, "the mom's reply makes no sense");
-}
-
-static void on_trouble(struct bufferevent *stream G_GNUC_UNUSED, short what, void *call)
-{
-    if (what & BEV_EVENT_TIMEOUT)
-        give_up(call, "no answer");
-    else if (what & BEV_EVENT_EOF)
-        give_up(call, "the mom closed the connection");
-    else
-        give_up(call, g_strerror(errno));
-}
-
-void mom_call(struct event_base *base, struct endpoint mom, enum mom_call_kind kind, GBytes *message,
-              mom_call_done *done, void *data)
-{
-    struct call *call = g_new(struct call, 1);
-    struct timeval timeout = {.tv_sec = TIMEOUT_SECONDS};
-    bool has_reply = kind == MOM_CALL_BATCH_REQUEST;
-
-    *call = (struct call){NULL, g_bytes_ref(message), done, data};
-    /* A stock mom listens to no other port. */
-    int fd = endpoint_connect(mom, NULL, geteuid() == 0);
-    if (fd < 0) {
-        give_up(call, g_strerror(errno));
+    if (!call->errand || mom_answer_read(&answer, &in) == DIS_BAD) {
+        on_trouble(stream, 0, call);
         return;
     }
-    call->stream = bufferevent_socket_new(base, fd, BEV_OPT_CLOSE_ON_FREE);
-    bufferevent_setcb(call->stream, has_reply ? on_reply : NULL, has_reply ? NULL : on_sent, on_trouble, call);
-    bufferevent_set_timeouts(call->stream, &timeout, &timeout);
-    evbuffer_add_reference(bufferevent_get_output(call->stream), g_bytes_get_data(message, NULL),
-                           g_bytes_get_size(message), NULL, NULL);
-    bufferevent_enable(call->stream, has_reply ? EV_READ | EV_WRITE : EV_WRITE);
+    if (in.result == DIS_SHORT)
+        return;
+    evbuffer_drain(input, (size_t)(in.at - bytes.bytes));
+
+    GBytes *next = mom_errand_take_answer(call->errand, answer);
+    if (next) {
+        write_bytes(stream, next, mom_errand_patience_seconds(call->errand));
+        return;
+    }
+    say_goodbye(stream);
+    struct mom_errand *errand = g_steal_pointer(&call->errand);
+    errand->done(errand);
+}
+
+static void dial_waiting(struct dialer *dialer, struct line *line)
+{
+    while (line->open_calls < CALLS_TO_ONE_MOM && line->waiting.length) {
+        struct mom_errand *errand = g_queue_pop_head(&line->waiting);
+        struct bufferevent *stream = open_stream(dialer->base, errand->endpoint);
+
+        if (!stream) {
+            mom_errand_fail(errand, g_strerror(errno), false);
+            continue;
+        }
+        line->open_calls++;
+        bufferevent_setcb(stream, on_reply, NULL, on_trouble,
+                          g_memdup2(&(struct call){dialer, line, errand}, sizeof(struct call)));
+        write_bytes(stream, errand->requests->pdata[0], mom_errand_patience_seconds(errand));
+    }
+    if (line->open_calls == 0)
+        g_hash_table_remove(dialer->lines, line);
+}
+
+static void on_errand(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
+{
+    g_autofree struct call *handed = data;
+    struct line *line = g_hash_table_lookup(handed->dialer->lines, &handed->errand->endpoint.address);
+
+    if (!line) {
+        line = g_memdup2(&(struct line){.address = handed->errand->endpoint.address}, sizeof(struct line));
+        g_hash_table_add(handed->dialer->lines, line);
+    }
+    g_queue_push_tail(&line->waiting, handed->errand);
+    dial_waiting(handed->dialer, line);
+}
+
+struct dialer *dialer_new(struct event_base *base)
+{
+    return g_memdup2(&(struct dialer){base, g_hash_table_new_full(address_key_hash, address_key_equal, g_free, NULL)},
+                     sizeof(struct dialer));
+}
+
+void dialer_send(struct dialer *dialer, struct mom_errand *errand)
+{
+    event_base_once(dialer->base, -1, EV_TIMEOUT, on_errand,
+                    g_memdup2(&(struct call){dialer, NULL, errand}, sizeof(struct call)), NULL);
 }

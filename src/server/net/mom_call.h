@@ -1,15 +1,18 @@
-/* A connection that the server opens to a stock mom, to send one message. */
+/* Connections that the server opens, from a privileged port if it can: stock daemons listen to no other. */
 #pragma once
 
-#include "address.h"
+#include "engine/mom_errand.h"
 
 #include <event2/event.h>
 
-/* `error` is NULL on success. A mom's refusal has the mom's code. */
-typedef void mom_call_done(void *data, const GError *error);
+/* `failure` is NULL on success. */
+typedef void message_sent(void *data, const char *failure);
 
-enum mom_call_kind { MOM_CALL_ONE_WAY, MOM_CALL_BATCH_REQUEST };
+/* Sends a message that has no reply. Calls `done` once, on `base`, perhaps before it returns. */
+void send_one_way(struct event_base *base, struct endpoint to, GBytes *message, message_sent *done, void *data);
 
-/* Calls `done` once, on `base`, perhaps before it returns. */
-void mom_call(struct event_base *base, struct endpoint mom, enum mom_call_kind kind, GBytes *message,
-              mom_call_done *done, void *data);
+/* Carries errands to stock moms on one loop, a connection each and only a few at once to one mom. */
+struct dialer *dialer_new(struct event_base *base);
+
+/* Any thread may call it. */
+void dialer_send(struct dialer *dialer, struct mom_errand *errand);

@@ -1,5 +1,5 @@
 /* A mom's side of the IS protocol: one message on a plain connection, any number on a keyed one. */
-#include "net/connection.h"
+#include "net/link.h"
 
 #include <netinet/tcp.h>
 
@@ -15,18 +15,20 @@ enum {
 struct mom_session {
     struct sender sender;
     struct message message;
+    struct link *link; /* NULL on a plain connection */
     bool is_whole;
     bool is_known; /* the sender, to have the right to send much */
 };
 
-static void begin_link(struct connection *connection, struct sender *sender)
+static void begin_link(struct connection *connection, struct mom_session *session)
 {
-    static atomic_uint_fast64_t last_link;
+    struct sender *sender = &session->sender;
     int fd = connection->transport.fd;
 
     sender->keyed_node = connection->keyed_node;
     sender->key = connection->key;
-    sender->link = ++last_link;
+    session->link = link_open(connection);
+    sender->link = link_number(session->link);
     setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
     setsockopt(fd, IPPROTO_TCP, TCP_KEEPIDLE, &(int){KEEPALIVE_IDLE_SECONDS}, sizeof(int));
     setsockopt(fd, IPPROTO_TCP, TCP_KEEPINTVL, &(int){KEEPALIVE_INTERVAL_SECONDS}, sizeof(int));
@@ -72,6 +74,16 @@ static enum step deliver(struct connection *connection, struct mom_session *sess
     return session->sender.keyed_node ? STEP_AGAIN : STEP_CLOSE;
 }
 
+static enum step take_batch_message(struct connection *connection, struct link *link, struct dis_reader *in,
+                                    GString *out)
+{
+    enum dis_result result = link_read(link, in, out);
+
+    if (result == DIS_BAD)
+        return refuse_message(connection, in->fault);
+    return result == DIS_SHORT ? STEP_READ : STEP_AGAIN;
+}
+
 static enum step advance(struct connection *connection, struct dis_reader *in, GString *out)
 {
     struct mom_session *session = connection->session;
@@ -82,8 +94,10 @@ static enum step advance(struct connection *connection, struct dis_reader *in, G
         return STEP_IDLE;
 
     session->sender.endpoint = connection->peer;
-    if (connection->keyed_node && !session->sender.link)
-        begin_link(connection, &session->sender);
+    if (connection->keyed_node && !session->link)
+        begin_link(connection, session);
+    if (session->link && !session->message.reports && link_has_message(session->link, *in))
+        return take_batch_message(connection, session->link, in, out);
     switch (message_decode(&session->message, in)) {
     case DIS_SHORT:
         return await_rest(connection, session);
@@ -103,8 +117,10 @@ static void end(struct connection *connection, const char *cause)
 {
     struct mom_session *session = connection->session;
 
-    if (session->sender.link)
+    if (session->link) {
         cluster_lose_link(connection->loop->server->cluster, &session->sender, cause, moment_now());
+        link_close(session->link, cause);
+    }
     message_clear(&session->message);
 }
 

@@ -1,7 +1,6 @@
 #include "net/power.h"
 #include "admin/admin.h"
 #include "admin/node_change.h"
-#include "config/access.h"
 #include "error.h"
 #include "net/mom_call.h"
 #include "nodes/view.h"
@@ -12,39 +11,36 @@
 
 enum { WAKE_PORT = 9, WAKE_REPEATS = 16 };
 
-struct errand {
+struct order {
+    struct mom_errand errand;
     struct admin *admin;
     struct admin_request *request;
 };
 
-static void conclude(struct errand errand, const GError *error)
+static void conclude(struct admin *admin, struct admin_request *request, const GError *error)
 {
-    if (!error) {
-        admin_submit(errand.admin, errand.request);
-        return;
-    }
-    batch_reply_write_error(errand.request->reply, error);
-    errand.request->done(errand.request->data);
+    if (error)
+        admin_request_refuse(request, error);
+    else
+        admin_submit(admin, request);
 }
 
-static void on_answer(void *data, const GError *cause)
+static void on_answer(struct mom_errand *errand)
 {
-    g_autofree struct errand *errand = data;
-    g_autoptr(GError) error = NULL;
+    g_autofree struct order *order = errand->data;
+    g_autoptr(GError) error = mom_errand_error(errand, order->request->batch->name);
 
-    if (cause && cause->code == PBSE_NORELYMOM)
-        refuse_because(&error, PBSE_NORELYMOM, "%s", cause->message);
-    conclude(*errand, error ? error : cause);
+    mom_errand_clear(errand);
+    conclude(order->admin, order->request, error);
 }
 
-static void tell_mom(struct event_base *base, struct endpoint mom, enum power_state power, struct errand errand)
+static void tell_mom(struct server *server, struct endpoint mom, enum power_state power, struct admin_request *request)
 {
-    GString *text = g_string_new(NULL);
+    struct order *order = g_new(struct order, 1);
 
-    batch_request_write(
-        text, &(struct batch_request){.type = BATCH_CHANGE_POWER_STATE, .user = "PBS_Server", .number = power});
-    g_autoptr(GBytes) message = g_string_free_to_bytes(text);
-    mom_call(base, mom, MOM_CALL_BATCH_REQUEST, message, on_answer, g_memdup2(&errand, sizeof(errand)));
+    *order = (struct order){{.endpoint = mom, .done = on_answer, .data = order}, server->admin, request};
+    mom_errand_add(&order->errand, (struct batch_request){.type = BATCH_CHANGE_POWER_STATE, .number = power});
+    dialer_send(server->dialer, &order->errand);
 }
 
 /* The magic packet of wake-on-LAN: six bytes of ones, then the card's address sixteen times. */
@@ -101,22 +97,16 @@ static bool prepare(struct cluster *cluster, const struct admin_request *request
     return host->has_address || refuse_because(error, PBSE_NORELYMOM, "its name does not resolve");
 }
 
-void power_change(struct loop *loop, struct admin_request *request)
+void power_change(struct server *server, struct admin_request *request)
 {
-    struct errand errand = {loop->server->admin, request};
     struct node_change change;
     auto_host_view host = {0};
     g_autoptr(GError) error = NULL;
 
-    if (!access_require(request->privilege, PRIVILEGE_OPERATOR, &error)) {
-        conclude(errand, error);
-        return;
-    }
-    if (node_change_parse(&change, request, &error) &&
-        prepare(loop->server->cluster, request, &change, &host, &error) && change.changes_power &&
-        change.power != POWER_RUNNING)
-        tell_mom(loop->base, host.service, change.power, errand);
+    if (node_change_parse(&change, request, &error) && prepare(server->cluster, request, &change, &host, &error) &&
+        change.changes_power && change.power != POWER_RUNNING)
+        tell_mom(server, host.service, change.power, request);
     else
-        conclude(errand, error);
+        conclude(server->admin, request, error);
     node_change_clear(&change);
 }

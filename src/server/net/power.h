@@ -2,7 +2,7 @@
 #pragma once
 
 #include "admin/request.h"
-#include "net/loop.h"
+#include "server.h"
 
 /* Tells the mom to sleep or wakes the node, then submits `request` so that the new state is recorded. */
-void power_change(struct loop *loop, struct admin_request *request);
+void power_change(struct server *server, struct admin_request *request);

@@ -41,10 +41,7 @@ struct vouchers *vouchers_new(void)
 
 static struct voucher key_of(int fd, struct endpoint peer)
 {
-    union socket_address own = {0};
-
-    getsockname(fd, &own.any, &(socklen_t){sizeof(own)});
-    return (struct voucher){peer, endpoint_from_socket(&own).address, NULL};
+    return (struct voucher){peer, socket_own_address(fd), NULL};
 }
 
 struct voucher *vouchers_enter(struct vouchers *vouchers, int fd, struct endpoint peer)
@@ -91,9 +88,4 @@ char *vouchers_user(struct vouchers *vouchers, const struct voucher *voucher)
     char *user = voucher ? g_strdup(voucher->user) : NULL;
     pthread_mutex_unlock(&vouchers->lock);
     return user;
-}
-
-struct address voucher_destination(const struct voucher *voucher)
-{
-    return voucher->destination;
 }

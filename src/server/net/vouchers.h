@@ -18,6 +18,3 @@ bool vouchers_grant(struct vouchers *vouchers, int fd, struct endpoint client, c
 
 /* The user who was vouched for, or NULL. The caller frees it. */
 char *vouchers_user(struct vouchers *vouchers, const struct voucher *voucher);
-
-/* The address of ours that the connection came to. */
-struct address voucher_destination(const struct voucher *voucher);

@@ -129,7 +129,7 @@ void node_index_gpus(struct node *node, struct report *report)
     bool taken[NODE_MAX_CARDS] = {false};
 
     if (!node->gpu_ids)
-        node->gpu_ids = g_new(uint64_t, MAX(report->facts.gpu_count, 1));
+        node->gpu_ids = g_new0(uint64_t, MAX(report->facts.gpu_count, 1));
     for (unsigned i = 0; i < report->facts.gpu_count; i++) {
         struct gpu_card *card = &report->gpus[i];
         unsigned index;

@@ -1,0 +1,163 @@
+#include "engine/job_view.h"
+#include "sched/placement.h"
+
+void job_view_init(struct job_view *view, struct board_notes notes, time_t now)
+{
+    *view =
+        (struct job_view){.notes = notes, .now = now, .value = g_string_new(NULL), .attributes = g_string_new(NULL)};
+}
+
+void job_view_clear(struct job_view *view)
+{
+    waits_unref(view->notes.waits);
+    g_string_free(view->value, TRUE);
+    g_string_free(view->attributes, TRUE);
+}
+
+static void put(struct job_view *view, enum job_attribute attribute, struct span resource, struct span value)
+{
+    attribute_write(view->attributes, &(struct attribute_view){job_attributes[attribute].name, resource, value, 0});
+    view->attribute_count++;
+}
+
+static void put_field(struct job_view *view, const struct job_field *field)
+{
+    struct span resource = {job_field_resource(field), field->resource_length};
+
+    /* As in Torque, it is the schedulers' own. */
+    if (!view->is_operator && span_equal(resource, SPAN("neednodes")))
+        return;
+    put(view, field->attribute, resource, span_of(field->value));
+}
+
+/* Each of these appends an attribute that is not simply what is stored; `stored` may be NULL. */
+typedef void value_writer(struct job_view *view, const struct posting *posting, const char *stored, GString *out);
+
+static void show_state(struct job_view *view G_GNUC_UNUSED, const struct posting *posting,
+                       const char *stored G_GNUC_UNUSED, GString *out)
+{
+    g_string_append_c(out, posting->letter);
+}
+
+static void show_substate(struct job_view *view G_GNUC_UNUSED, const struct posting *posting,
+                          const char *stored G_GNUC_UNUSED, GString *out)
+{
+    span_append_number(out, (guint64)phases[posting->job->phase].substate);
+}
+
+static void join(GString *out, const char *first, const char *separator, const char *second)
+{
+    span_append(out, span_of(first));
+    if (first && second)
+        g_string_append(out, separator);
+    span_append(out, span_of(second));
+}
+
+static void show_depend(struct job_view *view G_GNUC_UNUSED, const struct posting *posting, const char *stored,
+                        GString *out)
+{
+    join(out, stored, ",", posting->live ? job_get(posting->live, JOB_DEPEND) : NULL);
+}
+
+static void show_comment(struct job_view *view, const struct posting *posting, const char *stored, GString *out)
+{
+    join(out, view->notes.waits ? waits_explain(view->notes.waits, posting->job) : NULL, "; ", stored);
+}
+
+/* A dependency shows as a system hold, and an array's slot limit as a hold of its own kind. */
+static void show_holds(struct job_view *view G_GNUC_UNUSED, const struct posting *posting, const char *stored,
+                       GString *out)
+{
+    const struct job *job = posting->job;
+    bool is_dependent = job_get(job, JOB_DEPEND) != NULL, is_slot_held = job_flag(job, JOB_SLOT_HELD);
+
+    if (!(is_dependent || is_slot_held) || g_strcmp0(stored, "n") != 0)
+        span_append(out, span_of(stored));
+    if (is_dependent && !(stored && strchr(stored, 's')))
+        g_string_append_c(out, 's');
+    if (is_slot_held)
+        g_string_append_c(out, 'a');
+}
+
+static void show_exec_host(struct job_view *view, const struct posting *posting G_GNUC_UNUSED, const char *stored,
+                           GString *out)
+{
+    if (stored && view->notes.list_each_slot)
+        placement_show_slots(stored, out);
+    else
+        span_append(out, span_of(stored));
+}
+
+static void show_exec_port(struct job_view *view, const struct posting *posting, const char *stored, GString *out)
+{
+    if (stored && view->notes.list_each_slot)
+        placement_show_ports(job_get(posting->job, JOB_EXEC_HOST), stored, out);
+    else
+        span_append(out, span_of(stored));
+}
+
+static void show_variables(struct job_view *view, const struct posting *posting, const char *stored G_GNUC_UNUSED,
+                           GString *out)
+{
+    if (view->is_operator || span_equal(view->user, job_owner_name(posting->job)))
+        job_show_variables(posting->job, out);
+}
+
+static void show_remaining(struct job_view *view, const struct posting *posting, const char *stored G_GNUC_UNUSED,
+                           GString *out)
+{
+    const struct job *job = posting->job;
+    int64_t limit = phases[job->phase].state == STATE_RUNNING ? job_resource_seconds(job, "walltime") : 0;
+
+    if (limit > 0)
+        g_string_append_printf(out, "%" G_GINT64_FORMAT, limit - (view->now - job_number(job, JOB_START_TIME)));
+}
+
+static value_writer *const writers[JOB_ATTRIBUTE_COUNT] = {
+    [JOB_STATE] = show_state,         [JOB_DEPEND] = show_depend,    [JOB_EXEC_HOST] = show_exec_host,
+    [JOB_EXEC_PORT] = show_exec_port, [JOB_HOLD_TYPES] = show_holds, [JOB_SUBSTATE] = show_substate,
+    [JOB_VARIABLES] = show_variables, [JOB_COMMENT] = show_comment,  [JOB_WALLTIME_REMAINING] = show_remaining,
+};
+
+static void put_live_usage(struct job_view *view, const struct job *live)
+{
+    for (unsigned i = 0; i < live->field_count && live->fields[i].attribute == JOB_RESOURCES_USED; i++)
+        put_field(view, &live->fields[i]);
+}
+
+/* The job's fields of that attribute are `first` up to `end`. */
+static void put_attribute(struct job_view *view, const struct posting *posting, enum job_attribute attribute,
+                          const struct job_field *first, const struct job_field *end)
+{
+    if (writers[attribute]) {
+        view->value->len = 0;
+        writers[attribute](view, posting, first < end ? first->value : NULL, view->value);
+        if (view->value->len)
+            put(view, attribute, attribute == JOB_WALLTIME_REMAINING ? SPAN("Remaining") : SPAN(""),
+                (struct span){view->value->str, view->value->len});
+        return;
+    }
+    if (attribute == JOB_RESOURCES_USED && posting->live && job_has(posting->live, JOB_RESOURCES_USED)) {
+        put_live_usage(view, posting->live);
+        return;
+    }
+    for (; first < end; first++)
+        put_field(view, first);
+}
+
+void job_view_write(struct job_view *view, const struct posting *posting, GString *out)
+{
+    const struct job *job = posting->job;
+    const struct job_field *field = job->fields, *last = job->fields + job->field_count;
+
+    view->attributes->len = view->attribute_count = 0;
+    for (int attribute = 0; attribute < JOB_ATTRIBUTE_COUNT; attribute++) {
+        const struct job_field *first = field;
+        while (field < last && field->attribute == attribute)
+            field++;
+        if (view->wanted[attribute])
+            put_attribute(view, posting, attribute, first, field);
+    }
+    batch_object_write(out, &(struct batch_object_head){BATCH_JOB, span_of(job->id), view->attribute_count});
+    span_append(out, (struct span){view->attributes->str, view->attributes->len});
+}
