@@ -8,10 +8,12 @@ MAKEFLAGS += $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc)) --no-print-director
 PACKAGES = build-essential pkg-config libevent-dev libglib2.0-dev libssl-dev libsqlite3-dev libjansson-dev scdoc \
            check libgtest-dev iproute2
 LINT_PACKAGES = clang clang-format clang-tidy libclang-rt-dev shellcheck
+# Installing munge starts its daemon, so `make deps` leaves it out. Without it the tests of MUNGE are skipped.
+TEST_PACKAGES = munge
 LIBRARIES = glib-2.0 libevent_core libevent_pthreads openssl sqlite3 jansson
 
 # `make deps run` names both goals at once, and nothing can be compiled before the packages are there.
-ifneq ($(and $(filter deps lint-deps,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
+ifneq ($(and $(filter deps lint-deps test-deps,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
 .PHONY: $(MAKECMDGOALS) in-order
 $(MAKECMDGOALS): in-order ; @:
 in-order:
@@ -36,7 +38,7 @@ MANUALS  = $(patsubst docs/man/%.scd,$(BUILD)/man/%,$(wildcard docs/man/*.scd))
 LIBMUSTER = $(BUILD)/libmuster.a
 LIBSERVER = $(BUILD)/libserver.a
 
-.PHONY: all help deps lint-deps run test lint format install clean
+.PHONY: all help deps lint-deps test-deps run test lint format install clean
 .SECONDARY:
 .SECONDEXPANSION:
 
@@ -47,7 +49,8 @@ help: ## list the targets
 
 deps: wanted = $(PACKAGES) ## install the Debian packages that the build and the tests need
 lint-deps: wanted = $(LINT_PACKAGES) ## install those that lint and fuzz need
-deps lint-deps:
+test-deps: wanted = $(TEST_PACKAGES) ## install those that only some tests need
+deps lint-deps test-deps:
 	@scripts/install-packages $(wanted)
 
 $(BUILD)/obj/%.o: %.c
@@ -92,8 +95,8 @@ format: ## reformat the code
 	clang-format -i $(code)
 
 install: all ## install under DESTDIR and PREFIX
-	install -D -t $(DESTDIR)$(PREFIX)/sbin $(addprefix $(BUILD)/bin/,$(DAEMONS))
-	install -D -t $(DESTDIR)$(PREFIX)/bin $(addprefix $(BUILD)/bin/,$(COMMANDS) pbs_momsim)
+	install -D -t $(DESTDIR)$(PREFIX)/sbin $(addprefix $(BUILD)/bin/,$(DAEMONS) trqauthd)
+	install -D -t $(DESTDIR)$(PREFIX)/bin $(addprefix $(BUILD)/bin/,$(filter-out trqauthd,$(COMMANDS)) pbs_momsim)
 	for page in $(MANUALS); do install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man$${page##*.} $$page; done
 
 clean: ## remove all that was built

@@ -13,9 +13,6 @@ char *client_default_servers(GError **error);
  * means the default. On failure the error's code is an errno or Torque's number, which commands print. */
 struct client *client_connect(const char *servers, GError **error);
 
-/* The same, if the first of `servers` has our host's name and its Unix socket is in the home. No name is looked up. */
-struct client *client_connect_in_home(const char *servers);
-
 /* Says goodbye and frees. Accepts NULL. */
 void client_close(struct client *client);
 

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <ifaddrs.h>
 #include <poll.h>
-#include <pwd.h>
 #include <unistd.h>
 
 /* A host that is off must not keep us long from the next one in the list. */
@@ -84,19 +83,6 @@ static struct client *connect_in_home(uint16_t port)
     return fd < 0 ? NULL : client_new(fd, "", true); /* the kernel tells the server who we are */
 }
 
-struct client *client_connect_in_home(const char *servers)
-{
-    g_autofree char *first = servers && *servers ? g_strdup(servers) : client_default_servers(NULL);
-    uint16_t port = BATCH_SERVER_PORT;
-
-    if (!first)
-        return NULL;
-    first[strcspn(first, ", \t")] = '\0';
-
-    g_autofree char *host = endpoint_split(first, &port, NULL);
-    return host && is_our_name(host) ? connect_in_home(port) : NULL;
-}
-
 /* Returns an errno, or 0. */
 static int await_connection(int fd)
 {
@@ -121,18 +107,6 @@ int client_dial(struct endpoint server, const struct address *from, bool from_pr
     return -1;
 }
 
-static struct client *introduce(int fd, struct endpoint server, bool is_local, GError **error)
-{
-    const struct passwd *user = getpwuid(getuid());
-
-    if (!user)
-        fail(error, "user id %u has no name on this host", getuid());
-    else if (client_vouch(fd, server, user->pw_name, error))
-        return client_new(fd, user->pw_name, is_local);
-    close(fd);
-    return NULL;
-}
-
 /* trqauthd and Torque know no IPv6. */
 static int ipv4_first(gconstpointer one, gconstpointer other)
 {
@@ -148,7 +122,7 @@ static struct client *connect_by_tcp(GArray *addresses, uint16_t port, bool is_l
         struct endpoint server = {g_array_index(addresses, struct address, i), port};
         int fd = client_dial(server, NULL, false, i == 0 ? &first_failure : NULL);
         if (fd >= 0)
-            return introduce(fd, server, is_local, error);
+            return client_introduce(fd, server, is_local, error);
     }
     g_propagate_error(error, g_steal_pointer(&first_failure));
     return NULL;

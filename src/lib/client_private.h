@@ -19,5 +19,5 @@ void client_close_last(struct client *client);
 /* A TCP connection, or -1 with the errno as the error's code. */
 int client_dial(struct endpoint server, const struct address *from, bool from_privileged_port, GError **error);
 
-/* Has the server told that the TCP connection `fd` belongs to `user`. */
-bool client_vouch(int fd, struct endpoint server, const char *user, GError **error);
+/* Takes over the TCP connection `fd`, and proves to the server whose it is. */
+struct client *client_introduce(int fd, struct endpoint server, bool is_local, GError **error);

@@ -1,14 +1,16 @@
-/* Over TCP the server believes a user's name only once a privileged port on the same host has vouched for it. */
+/* Over TCP the server believes a user's name only once a privileged port on the same host has vouched for it,
+ * or MUNGE has. */
 #include "client_private.h"
 #include "error.h"
+#include "munge_credential.h"
+#include "trqauthd.h"
 
+#include <pwd.h>
 #include <stdlib.h>
 #include <sys/un.h>
 #include <unistd.h>
 
-#define TRQAUTHD_SOCKET "/tmp/trqauthd-unix"
-
-static int connect_to_trqauthd(void)
+int trqauthd_connect(void)
 {
     const struct sockaddr_un address = {AF_UNIX, TRQAUTHD_SOCKET};
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -45,6 +47,13 @@ static bool read_verdict(int trqauthd, GError **error)
     return fail(error, "trqauthd gave no answer on " TRQAUTHD_SOCKET);
 }
 
+bool trqauthd_ask(int trqauthd, const char *request, GError **error)
+{
+    if (send(trqauthd, request, strlen(request), MSG_NOSIGNAL) < 0)
+        return fail_errno(error, "cannot write to trqauthd");
+    return read_verdict(trqauthd, error);
+}
+
 static bool ask_trqauthd(int trqauthd, struct endpoint ours, struct endpoint server, const char *user, GError **error)
 {
     /* By address: a name with several might lead trqauthd to another. */
@@ -52,9 +61,7 @@ static bool ask_trqauthd(int trqauthd, struct endpoint ours, struct endpoint ser
     g_autofree char *request = g_strdup_printf("1|%zu|%s|%u|1|%zu|%s|%d|%u|", strlen(host.text), host.text, server.port,
                                                strlen(user), user, getpid(), ours.port);
 
-    if (send(trqauthd, request, strlen(request), MSG_NOSIGNAL) < 0)
-        return fail_errno(error, "cannot write to trqauthd");
-    return read_verdict(trqauthd, error);
+    return trqauthd_ask(trqauthd, request, error);
 }
 
 static bool vouch_for_ourselves(struct endpoint ours, struct endpoint server, const char *user, GError **error)
@@ -73,15 +80,18 @@ static bool vouch_for_ourselves(struct endpoint ours, struct endpoint server, co
     return believed;
 }
 
-bool client_vouch(int fd, struct endpoint server, const char *user, GError **error)
+static bool present_credential(struct client *client, struct endpoint ours, GError **error)
 {
-    union socket_address name = {0};
+    g_autofree char *credential = munge_credential_make(error);
+    struct batch_request request = {.type = BATCH_AUTHEN_MUNGE, .number = ours.port, .text = credential};
 
-    if (getsockname(fd, &name.any, &(socklen_t){sizeof(name)}) < 0)
-        return fail_errno(error, "cannot find our own port");
+    return credential && client_request(client, &request, NULL, error);
+}
 
-    struct endpoint ours = endpoint_from_socket(&name);
-    int trqauthd = address_is_ipv4(server.address) ? connect_to_trqauthd() : -1;
+static bool vouch(struct client *client, struct endpoint ours, struct endpoint server, const char *user, GError **error)
+{
+    int trqauthd = address_is_ipv4(server.address) ? trqauthd_connect() : -1;
+
     if (trqauthd >= 0) {
         bool believed = ask_trqauthd(trqauthd, ours, server, user, error);
         close(trqauthd);
@@ -89,7 +99,30 @@ bool client_vouch(int fd, struct endpoint server, const char *user, GError **err
     }
     if (geteuid() == 0)
         return vouch_for_ourselves(ours, server, user, error);
-    if (!address_is_ipv4(server.address))
-        return fail(error, "only root can use IPv6, since trqauthd does not");
-    return fail(error, "trqauthd is not running on this host; on the server's own host, set PBS_HOME to its home");
+    if (present_credential(client, ours, error))
+        return true;
+    g_prefix_error(error, "%s, and MUNGE did not serve instead: ",
+                   address_is_ipv4(server.address)
+                       ? "trqauthd is not running on this host (on the server's own host, set PBS_HOME to its home)"
+                       : "trqauthd does not use IPv6");
+    return false;
+}
+
+struct client *client_introduce(int fd, struct endpoint server, bool is_local, GError **error)
+{
+    const struct passwd *user = getpwuid(getuid());
+    union socket_address name = {0};
+
+    if (!user) {
+        close(fd);
+        fail(error, "user id %u has no name on this host", getuid());
+        return NULL;
+    }
+    getsockname(fd, &name.any, &(socklen_t){sizeof(name)});
+
+    struct client *client = client_new(fd, user->pw_name, is_local);
+    if (vouch(client, endpoint_from_socket(&name), server, user->pw_name, error))
+        return client;
+    client_close(client);
+    return NULL;
 }

@@ -12,6 +12,7 @@ static const struct {
     {PBSE_IVALREQ, "Invalid request"},
     {PBSE_UNKREQ, "Unknown request"},
     {PBSE_PERM, "Unauthorized Request "},
+    {PBSE_IFF_NOT_FOUND, "trqauthd unable to authenticate. User or PID of calling process not found or does not match"},
     {PBSE_BADHOST, "Access from host not allowed, or unknown host"},
     {PBSE_JOBEXIST, "Job with requested ID already exists"},
     {PBSE_SYSTEM, " System error: "},

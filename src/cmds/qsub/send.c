@@ -1,5 +1,6 @@
 #include "send.h"
 #include "address.h"
+#include "client_job.h"
 #include "client_output.h"
 #include "error.h"
 
@@ -41,20 +42,6 @@ static bool connect_patiently(struct sender *sender, GError **error)
     return true;
 }
 
-/* The server that bare job numbers belong to. */
-static char *server_name(const struct sender *sender)
-{
-    const char *named = sender->delivery->server;
-    g_autofree char *servers = *named ? g_strdup(named) : client_default_servers(NULL);
-
-    if (!servers)
-        return g_strdup(g_get_host_name());
-    servers[strcspn(servers, ", \t")] = '\0';
-
-    char *host = endpoint_split(servers, &(uint16_t){0}, NULL);
-    return host ? host : g_steal_pointer(&servers);
-}
-
 /* True if that changed them. */
 static bool complete_dependencies(struct sender *sender, const char *server)
 {
@@ -70,16 +57,12 @@ static bool complete_dependencies(struct sender *sender, const char *server)
 /* On the Unix socket no name is looked up, since a slow resolver would slow every submission. */
 static bool begin(struct sender *sender, GError **error)
 {
-    g_autofree char *short_host = g_strconcat(sender->job->options.host, sender->job->site->host_suffix, NULL);
-
-    sender->client = client_connect_in_home(sender->delivery->server);
-
-    bool is_in_home = sender->client;
-    if (!is_in_home && !connect_patiently(sender, error))
+    if (!connect_patiently(sender, error))
         return false;
 
-    g_autofree char *host = is_in_home ? g_strdup(short_host) : full_name(short_host);
-    g_autofree char *server = server_name(sender);
+    g_autofree char *short_host = g_strconcat(sender->job->options.host, sender->job->site->host_suffix, NULL);
+    g_autofree char *host = client_is_in_home(sender->client) ? g_strdup(short_host) : full_name(short_host);
+    g_autofree char *server = servers_host(sender->delivery->server);
     sender->attributes = submission_attributes(sender->job, host, server);
     complete_dependencies(sender, server);
     return true;
@@ -93,10 +76,12 @@ static bool send_script(const struct sender *sender, char *id, GError **error)
     for (size_t done = 0; done <= sender->script->len; done += BATCH_CHUNK_SIZE, request.number++) {
         g_autoptr(GBytes) chunk =
             g_bytes_new_static(sender->script->str + done, MIN(sender->script->len - done, BATCH_CHUNK_SIZE));
+        g_autofree char *warning = NULL;
 
         request.data = chunk;
-        if (!client_request(sender->client, &request, NULL, error))
+        if (!client_request(sender->client, &request, &warning, error))
             return false;
+        output_warning("qsub", warning);
     }
     return true;
 }
@@ -140,7 +125,7 @@ static bool send_once(struct sender *sender, GError **error)
 static bool prepare_another_try(struct sender *sender, const GError *refusal, unsigned *busy_tries)
 {
     if (refusal->code == PBSE_BADDEPEND) {
-        g_autofree char *server = server_name(sender);
+        g_autofree char *server = servers_host(sender->delivery->server);
         g_autofree char *full_server = full_name(server);
         return complete_dependencies(sender, full_server);
     }
