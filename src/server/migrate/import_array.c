@@ -65,7 +65,7 @@ static void drop_made(GArray *indexes, const struct torque_file *file, const str
     g_array_remove_range(indexes, 0, (guint)MIN(MAX(made, counts->made), indexes->len));
 }
 
-static struct job *make_member(const struct job *model, int index)
+static struct job *make_member(const struct job *model, const struct job *latest, int index)
 {
     static const enum job_attribute numbered[] = {JOB_NAME, JOB_OUTPUT_PATH, JOB_ERROR_PATH};
     struct job *member = job_edit(model);
@@ -74,9 +74,13 @@ static struct job *make_member(const struct job *model, int index)
     job_set_id(member, (struct job_key){model->key.number, index}, dot ? dot + 1 : "");
     for (size_t i = 0; i < G_N_ELEMENTS(numbered); i++) {
         g_autofree char *value = g_strdup_printf("%s-%d", job_get(model, numbered[i]), index);
-        job_set(member, numbered[i], value);
+        if (!g_str_has_suffix(job_get(model, numbered[i]), "/dev/null"))
+            job_set(member, numbered[i], value);
     }
     job_set(member, JOB_QTIME, job_get(model, JOB_CTIME));
+    job_set(member, JOB_QUEUE_RANK, job_get(latest, JOB_QUEUE_RANK));
+    /* The template keeps conditions that have long been met. */
+    job_set(member, JOB_DEPEND, job_get(latest, JOB_DEPEND));
     job_unset(member, JOB_ARRAY_REQUEST);
     job_unset(member, JOB_VARIABLES);
     member->phase = torque_job_pending_phase(member);
@@ -86,21 +90,19 @@ static struct job *make_member(const struct job *model, int index)
 static void add_unmade(GPtrArray *members, const struct job *model, const GArray *indexes)
 {
     g_autofree bool *exists = g_new0(bool, JOB_MAX_INDEX + 1);
-    int64_t rank = job_number(model, JOB_QUEUE_RANK);
+    const struct job *latest = model;
 
     for (guint i = 0; i < members->len; i++) {
         const struct job *member = members->pdata[i];
         exists[member->key.index] = true;
-        rank = MAX(rank, job_number(member, JOB_QUEUE_RANK));
+        if (job_number(member, JOB_QUEUE_RANK) >= job_number(latest, JOB_QUEUE_RANK) &&
+            (!phase_is_over(member->phase) || job_get(member, JOB_EXEC_HOST)))
+            latest = member;
     }
     for (guint i = 0; i < indexes->len; i++) {
         int index = g_array_index(indexes, int, i);
-        if (exists[index])
-            continue;
-
-        struct job *draft = make_member(model, index);
-        job_set_number(draft, JOB_QUEUE_RANK, rank);
-        g_ptr_array_add(members, job_freeze(draft));
+        if (!exists[index])
+            g_ptr_array_add(members, job_freeze(make_member(model, latest, index)));
         exists[index] = true;
     }
 }
@@ -134,15 +136,18 @@ static struct job *make_array(const struct job *model, const struct counts *coun
     struct job *array = job_edit(model);
     int64_t size = MAX(counts->size, members->len), ended = size, succeeded = counts->succeeded, placed = 0,
             last_end = 0;
+    int64_t failed = 0;
 
     for (guint i = 0; i < members->len; i++) {
         const struct job *member = members->pdata[i];
         ended -= !phase_is_over(member->phase);
+        failed += phase_is_over(member->phase) && g_strcmp0(job_get(member, JOB_EXIT_STATUS), "0") != 0;
         placed += phase_is_placed(member->phase);
         succeeded -= member->phase == PHASE_EXITING && job_number(member, JOB_EXIT_STATUS) == 0;
         last_end = MAX(last_end, job_number(member, JOB_COMP_TIME));
     }
-    succeeded = CLAMP(succeeded, 0, ended);
+    succeeded = CLAMP(succeeded, 0, ended - failed);
+    job_unset(array, JOB_DEPEND);
     job_set_number(array, JOB_ARRAY_SIZE, size);
     job_set_number(array, JOB_ARRAY_STARTED, CLAMP(counts->started, placed + succeeded, size));
     job_set_number(array, JOB_ARRAY_SUCCEEDED, succeeded);

@@ -129,7 +129,7 @@ static bool keep_job(struct reading *reading, struct torque_job *job, const char
         return fail(error, "its queue %.64s has no file in the folder queues", queue_name);
     if (job->draft->phase == PHASE_NEW)
         job->draft->phase = torque_job_pending_phase(job->draft);
-    torque_job_restore_resources(job, config, queue);
+    torque_job_complete(job, config, queue);
     if (phase_is_pending(job->draft->phase))
         job_set(job->draft, JOB_GROUPS, other_groups_of(reading, job_get(job->draft, JOB_EUSER)));
     for (guint i = 0; i < job->remarks->len; i++)

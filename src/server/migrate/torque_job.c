@@ -1,6 +1,8 @@
 #include "migrate/torque_job.h"
+#include "admission/owner.h"
 #include "admission/resources.h"
 #include "admission/tasks.h"
+#include "config/settings.h"
 #include "config/value.h"
 #include "error.h"
 #include "migrate/job_values.h"
@@ -12,6 +14,7 @@
 enum { FLAG_HAS_SCRIPT = 0x20, FLAG_SUSPENDED = 0x200 };
 enum {
     SUBSTATE_ARRIVING = 0,
+    SUBSTATE_DEPENDENT = 22,
     SUBSTATE_SENT_TO_MOM = 40,
     SUBSTATE_RUNNING = 42,
     SUBSTATE_SUSPENDED = 43,
@@ -79,8 +82,7 @@ static bool take_attribute(struct torque_job *job, const struct attribute *given
 
 static bool take_identity(struct job *draft, const struct torque_file *file, GError **error)
 {
-    static const enum job_attribute needed[] = {JOB_NAME,  JOB_OWNER,       JOB_QUEUE,
-                                                JOB_EUSER, JOB_OUTPUT_PATH, JOB_ERROR_PATH};
+    static const enum job_attribute needed[] = {JOB_NAME, JOB_OWNER, JOB_QUEUE, JOB_OUTPUT_PATH, JOB_ERROR_PATH};
     struct job_key key;
     struct span suffix;
 
@@ -93,9 +95,6 @@ static bool take_identity(struct job *draft, const struct torque_file *file, GEr
     for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
         if (!job_get(draft, needed[i]))
             return fail(error, "it has no %s", job_attributes[needed[i]].name.bytes);
-
-    const char *host = strchr(job_get(draft, JOB_OWNER), '@');
-    job_set(draft, JOB_HOST_NAMES, host ? host + 1 : NULL);
     return true;
 }
 
@@ -112,19 +111,27 @@ static void set_system_hold(struct job *draft, bool is_held)
 static void hold_because(struct torque_job *job, const char *reason)
 {
     set_system_hold(job->draft, true);
+    if (job->draft->phase != PHASE_NEW && phase_is_pending(job->draft->phase))
+        job->draft->phase = PHASE_HELD;
     job_set(job->draft, JOB_COMMENT, "held when it was imported from Torque");
     g_ptr_array_add(job->remarks, g_strdup_printf("%s; they are held until `qrls -h s`", reason));
 }
 
-static void take_dependencies(struct torque_job *job, bool is_pending)
+/* Torque may leave conditions in place after they are met. Its hold tells, but it puts none on an array's
+ * template or on a job that is yet to be routed, which has no euser. */
+static void take_dependencies(struct torque_job *job, struct standing standing)
 {
+    bool is_waiting =
+        phase_is_pending(job->draft->phase) &&
+        (strchr(span_of(job_get(job->draft, JOB_HOLD_TYPES)).bytes, 's') || standing.substate == SUBSTATE_DEPENDENT ||
+         job->draft->key.index == JOB_WHOLE_ARRAY || !job_get(job->draft, JOB_EUSER));
     bool has_others = false;
     g_autofree char *conditions = job_values_conditions(job_get(job->draft, JOB_DEPEND), &has_others);
 
-    job_set(job->draft, JOB_DEPEND, is_pending ? conditions : NULL);
+    job_set(job->draft, JOB_DEPEND, is_waiting ? conditions : NULL);
     if (conditions)
         set_system_hold(job->draft, false);
-    if (has_others && is_pending)
+    if (has_others && is_waiting)
         hold_because(job, "had a kind of dependency that is not supported");
 }
 
@@ -187,7 +194,7 @@ static void take_phase(struct torque_job *job, const struct torque_file *file, s
     struct job *draft = job->draft;
 
     draft->phase = phase_of(standing);
-    take_dependencies(job, phase_is_pending(draft->phase));
+    take_dependencies(job, standing);
     if (phase_is_placed(draft->phase) && !job_get(draft, JOB_EXEC_HOST)) {
         draft->phase = PHASE_QUEUED;
         hold_because(job, "had started, but their files do not say where");
@@ -235,7 +242,8 @@ static bool translate_tasks(struct job *draft, const struct config *config)
     return is_done;
 }
 
-void torque_job_restore_resources(struct torque_job *job, const struct config *config, const struct settings *queue)
+/* Torque saves no resource that came from a default. */
+static void restore_resources(struct torque_job *job, const struct config *config, const struct settings *queue)
 {
     struct job *draft = job->draft;
     bool is_pending = phase_is_pending(draft->phase), is_understood = !is_pending || translate_tasks(draft, config);
@@ -246,5 +254,27 @@ void torque_job_restore_resources(struct torque_job *job, const struct config *c
     if ((resources_add_defaults(config, draft, queue, NULL) && is_understood) || !is_pending)
         return;
     hold_because(job, "asked for nodes or tasks in a form that is not supported");
-    draft->phase = PHASE_HELD;
+}
+
+/* Torque decides whom a job runs as, and whether it may, only when the job reaches an execution queue. */
+static void establish_user(struct torque_job *job, const struct config *config)
+{
+    struct job *draft = job->draft;
+    g_autofree char *owner = span_copy(job_owner_name(draft));
+    const char *at = strchr(job_get(draft, JOB_OWNER), '@');
+    const char *const hosts[] = {at ? at + 1 : config_server(config)->name, NULL};
+
+    if (owner_establish(config, &(struct client_identity){.user = owner, .host_names = hosts}, PRIVILEGE_USER, draft,
+                        NULL))
+        return;
+    job_set(draft, JOB_EUSER, owner);
+    if (phase_is_pending(draft->phase))
+        hold_because(job, "were yet to be routed, and would be refused for their user or group");
+}
+
+void torque_job_complete(struct torque_job *job, const struct config *config, const struct settings *queue)
+{
+    if (!job_get(job->draft, JOB_EUSER))
+        establish_user(job, config);
+    restore_resources(job, config, queue);
 }

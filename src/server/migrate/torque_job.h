@@ -1,4 +1,4 @@
-/* A job of Torque's, turned into one of ours. No I/O. */
+/* A job of Torque's, turned into one of ours. */
 #pragma once
 
 #include "config/config.h"
@@ -15,8 +15,8 @@ struct torque_job {
 bool torque_job_convert(struct torque_job *job, const struct torque_file *file, bool mom_is_old, GError **error);
 void torque_job_clear(struct torque_job *job);
 
-/* Torque saves no resource that came from a default. */
-void torque_job_restore_resources(struct torque_job *job, const struct config *config, const struct settings *queue);
+/* Adds what Torque does not save, and the settings tell. It may look up a user. */
+void torque_job_complete(struct torque_job *job, const struct config *config, const struct settings *queue);
 
 /* The phase of a job that has no nodes. */
 enum job_phase torque_job_pending_phase(const struct job *job);
