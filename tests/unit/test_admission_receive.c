@@ -69,7 +69,7 @@ static const struct {
 } requests[] = {
     {"l.nodes = 2:ppn=2+n1;l.walltime = 90", "nodes=2:ppn=2+n1 walltime=00:01:30 nodect=3 neednodes=2:ppn=2+n1"},
     {"l.mem = 2GB;l.procs = 2", "mem=2gb procs=2"},
-    {"l.ncpus = 2:gpus=1", "ncpus=2 gpus=1"},
+    {"l.ncpus = 2:gpus=1", "gpus=1 ncpus=2"},
     {"L_Request = -L tasks=1:lprocs=4:gpus=1;req_information = a\nb",
      "nodes=1:ppn=4:gpus=1 nodect=1 neednodes=1:ppn=4:gpus=1"},
     {"L_Request = -L tasks=4:memory=1mb", "procs=4 mem=4096kb"},

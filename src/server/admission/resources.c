@@ -76,8 +76,8 @@ static bool put_cpus_and_gpus(struct job *draft, const struct attribute *given, 
 {
     g_auto(GStrv) counts = g_strsplit(given->value, ":gpus=", 2);
 
-    return put(draft, &(struct attribute){given->name, given->resource, counts[0], given->op}, error) &&
-           (!counts[1] || put(draft, &(struct attribute){given->name, (char *)"gpus", counts[1], given->op}, error));
+    return (!counts[1] || put(draft, &(struct attribute){given->name, (char *)"gpus", counts[1], given->op}, error)) &&
+           put(draft, &(struct attribute){given->name, given->resource, counts[0], given->op}, error);
 }
 
 /* The job's own request for slots takes the place of a default one, and `nodes` takes along what followed from it. */

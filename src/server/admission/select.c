@@ -47,7 +47,7 @@ static bool check_criterion(const struct config *config, const struct attribute 
 
     if (is_destination(criterion)) {
         g_autofree char *name = g_strndup(criterion->value, strcspn(criterion->value, "@"));
-        return !*name || config_queue(config, name) || refuse(error, PBSE_UNKQUE);
+        return !*name || config_queue(config, name) || refuse_attribute(error, PBSE_UNKQUE, criterion->name, NULL);
     }
     if (!job_attribute_find(span_of(criterion->name), &attribute) || job_attributes[attribute].flags & JOB_INTERNAL)
         return refuse_attribute(error, PBSE_NOATTR, criterion->name, criterion->resource);

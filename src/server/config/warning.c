@@ -8,7 +8,7 @@ static const char idle_on_server[] =
     "gres_modifiers,resources_cost,system_cost,default_node,node_pack,node_suffix,job_nanny,tokens,lock_file,"
     "credential_lifetime,job_must_report,checkpoint_dir,job_start_timeout,job_force_cancel_time,record_job_info,"
     "record_job_script,cray_enabled,interactive_jobs_can_roam,nppcu,pass_cpu_clock,copy_on_rerun,job_exclusive_on_use,"
-    "acl_group_hosts,legacy_vmem,email_batch_seconds,cgroup_per_task,default_gpu_mode,location_servers";
+    "acl_group_hosts,legacy_vmem,email_batch_seconds,cgroup_per_task,location_servers";
 
 static const char idle_on_queue[] =
     "hostlist,restartable,max_report,checkpoint_dir,checkpoint_min,checkpoint_defaults,rendezvous_retry,"
