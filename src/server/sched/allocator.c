@@ -3,6 +3,7 @@
 #include "error.h"
 #include "sched/grants.h"
 #include "sched/selector.h"
+#include "sched/shortage.h"
 
 /* In Torque's words, which scripts match. */
 static bool refuse_for_ever(GError **error)
@@ -74,7 +75,7 @@ static bool refuse_search(struct machines *machines, const struct search *search
         return refuse_because(error, PBSE_RESCUNAV,
                               "nodes or cards that the job needs are down, offline or busy, or have jobs that this "
                               "server did not issue");
-    return refuse_because(error, PBSE_RESCUNAV, "not enough %s", shortage_text(fit_shortage(machines, *search)));
+    return refuse_because(error, PBSE_RESCUNAV, "not enough %s", shortage_text(shortage_of(machines, *search)));
 }
 
 bool allocator_place(struct machines *machines, const struct job *job, const char *where, struct placement *placement,

@@ -12,6 +12,12 @@ struct standing {
     struct turn turn;
 };
 
+/* What searches have shown of the memory a slot with which a demand fits. */
+struct known_fit {
+    int64_t fits_below_kb;
+    int64_t fails_from_kb;
+};
+
 struct job_class {
     struct standing standing; /* of its first job, when the backlog was last sorted */
     GSequenceIter *position;  /* NULL until then */
@@ -20,6 +26,11 @@ struct job_class {
     struct demand demand;
     GList change; /* in `changed`, if it has data */
     uint64_t hash;
+    /* These belong to pass.c. */
+    struct known_fit when_up;
+    struct known_fit when_defined;
+    uint64_t facts_version; /* for which those hold */
+    uint64_t last_pass;
     bool is_valid;      /* its demand could be read */
     bool memory_varies; /* or once did */
     char key[];

@@ -237,7 +237,7 @@ static void drop_picks(struct trial *trial)
 /* A part like the one before it need not look again at the machines that had no room for that one. */
 static void skip_ahead(struct part *part, const struct part *before)
 {
-    if (before->nodes == 1 && before->next_place > 0 && !before->selector.properties &&
+    if (before->nodes == 1 && before->next_place > 0 && selector_is_as_strict(&part->selector, &before->selector) &&
         room_covers(&part->need, &before->need))
         part->next_place = before->next_place - 1;
 }
@@ -372,39 +372,4 @@ GArray *fit_find(struct machines *machines, const struct search *search)
         tally->is_granted = true;
     }
     return grants;
-}
-
-static bool asks_for(const struct search *search, enum room_kind kind)
-{
-    const struct node_spec *spec = &search->demand->spec;
-
-    if (kind == ROOM_MEMORY_KB || kind == ROOM_SHARES)
-        return kind == ROOM_SHARES ? spec->is_exclusive : search->slot_memory_kb > 0;
-    for (unsigned i = 0; i < spec->parts->len; i++)
-        if (kind == ROOM_GPUS ? node_spec_part(spec, i)->gpus : node_spec_part(spec, i)->mics)
-            return true;
-    return false;
-}
-
-enum room_kind fit_shortage(struct machines *machines, struct search search)
-{
-    enum room_kind suspect = ROOM_SLOTS;
-
-    for (enum room_kind kind = ROOM_GPUS; kind < ROOM_KINDS; kind++) {
-        if (!asks_for(&search, kind))
-            continue;
-        search.ignored = ~0U << kind;
-        if (!fit_exists(machines, &search))
-            break;
-        suspect = kind;
-    }
-    return suspect;
-}
-
-const char *shortage_text(enum room_kind kind)
-{
-    static const char *const texts[ROOM_KINDS] = {"free slots", "free GPUs", "free MICs", "free memory",
-                                                  "nodes with no other jobs"};
-
-    return texts[kind];
 }

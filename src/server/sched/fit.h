@@ -24,9 +24,3 @@ bool fit_exists(struct machines *machines, const struct search *search);
 
 /* A GArray of grants in the order of exec_host, or NULL. */
 GArray *fit_find(struct machines *machines, const struct search *search);
-
-/* Of a search that fails: the first kind of room that is too scarce, given those before it. */
-enum room_kind fit_shortage(struct machines *machines, struct search search);
-
-/* As "free slots". */
-const char *shortage_text(enum room_kind kind);

@@ -58,7 +58,8 @@ static struct holding *move_in(struct machine *machine, const struct job *job, G
         machine->tenants->jobs = g_ptr_array_new();
         machine->tenants->holdings = g_ptr_array_new_with_free_func(holding_free);
     }
-    *holding = (struct holding){.job = job, .machine = machine, .slots = g_array_ref(slots)};
+    *holding = (struct holding){
+        .job = job, .machine = machine, .slots = g_array_ref(slots), .index = machine->tenants->jobs->len};
     g_ptr_array_add(machine->tenants->jobs, (gpointer)job);
     g_ptr_array_add(machine->tenants->holdings, holding);
     return holding;
@@ -67,10 +68,10 @@ static struct holding *move_in(struct machine *machine, const struct job *job, G
 static void move_out(struct holding *holding)
 {
     struct machine *machine = holding->machine;
-    unsigned index = 0;
+    struct holding *last = machine->tenants->holdings->pdata[machine->tenants->holdings->len - 1];
+    unsigned index = last->index = holding->index;
 
     room_add(&machine->tenants->used, &holding->cost, -1);
-    g_ptr_array_find(machine->tenants->holdings, holding, &index);
     g_ptr_array_remove_index_fast(machine->tenants->jobs, index);
     g_ptr_array_remove_index_fast(machine->tenants->holdings, index);
     if (machine->tenants->jobs->len == 0)
@@ -144,7 +145,7 @@ void machines_add_job(struct machines *machines, const struct job *job)
     for (struct holding *holding = first; holding; holding = holding->next) {
         unsigned slots = index_runs_count(holding->slots);
 
-        if (job->phase != PHASE_SUSPENDED)
+        if (phase_holds_slots(job->phase))
             holding->cost = (struct room){{[ROOM_SLOTS] = slots, [ROOM_SHARES] = shares}};
         holding->cost.of[ROOM_MEMORY_KB] = room_memory_for(slots, slot_memory_kb);
         count_cards(holding);
@@ -166,6 +167,73 @@ void machines_remove_job(struct machines *machines, const struct job *job)
         use_changed(machines, holding->machine);
         move_out(holding);
     }
+}
+
+static bool bears_on_place(const struct job_field *field)
+{
+    switch (field->attribute) {
+    case JOB_QUEUE:
+    case JOB_EXEC_HOST:
+    case JOB_EXEC_GPUS:
+    case JOB_EXEC_MICS:
+    case JOB_RESOURCES:
+    case JOB_EUSER:
+    case JOB_EGROUP:
+    case JOB_START_TIME:
+    case JOB_NODE_EXCLUSIVE:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static const struct job_field *next_field_on_place(const struct job *job, unsigned *index)
+{
+    while (*index < job->field_count)
+        if (bears_on_place(&job->fields[(*index)++]))
+            return &job->fields[*index - 1];
+    return NULL;
+}
+
+bool job_keeps_its_place(const struct job *old, const struct job *job)
+{
+    if (!old || !job || !phase_is_placed(old->phase) || !job_key_equal(old->key, job->key) ||
+        (old->phase != job->phase && !(old->phase == PHASE_STARTING && job->phase == PHASE_RUNNING)))
+        return false;
+    for (unsigned i = 0, j = 0;;) {
+        const struct job_field *one = next_field_on_place(old, &i), *other = next_field_on_place(job, &j);
+
+        if (!one || !other)
+            return one == other;
+        if (one->attribute != other->attribute || one->is_default != other->is_default ||
+            g_strcmp0(job_field_resource(one), job_field_resource(other)) != 0 || strcmp(one->value, other->value) != 0)
+            return false;
+    }
+}
+
+static void pass_on(struct machines *machines, const struct job *old, const struct job *job)
+{
+    struct holding *first;
+
+    if (!g_hash_table_steal_extended(machines->holdings, old, NULL, (gpointer *)&first))
+        return;
+    for (struct holding *holding = first; holding; holding = holding->next) {
+        holding->job = job;
+        holding->machine->tenants->jobs->pdata[holding->index] = (gpointer)job;
+    }
+    g_hash_table_insert(machines->holdings, (gpointer)job, first);
+}
+
+void machines_replace_job(struct machines *machines, const struct job *old, const struct job *job)
+{
+    if (job_keeps_its_place(old, job)) {
+        pass_on(machines, old, job);
+        return;
+    }
+    if (old)
+        machines_remove_job(machines, old);
+    if (job)
+        machines_add_job(machines, job);
 }
 
 const struct holding *machines_holdings_of(const struct machines *machines, const struct job *job)

@@ -29,6 +29,7 @@ struct holding {
     struct card_set gpus;
     struct card_set mics;
     struct room cost;
+    unsigned index; /* among the machine's tenants */
 };
 
 struct tenants {
@@ -67,7 +68,7 @@ struct machines {
     struct room_index *indexes[INDEXED_VIEWS];
     time_t now;
     int64_t next_expiry;
-    uint64_t facts_version; /* these count the changes that matter to placing */
+    uint64_t facts_version; /* these count the changes that matter to placing; never 0 */
     uint64_t use_version;
 };
 
@@ -84,6 +85,9 @@ void machines_occupancy_changed(struct machines *machines, struct machine *machi
 /* Sets `room` aside, out of what is free at the moment. What remains can be seen in VIEW_SPARE. */
 void machines_reserve(struct machines *machines, struct machine *machine, const struct room *room);
 void machines_clear_reservation(struct machines *machines);
+
+/* Whether two versions of a job, which may be NULL, are placed and alike in all that this folder reads. */
+bool job_keeps_its_place(const struct job *old, const struct job *job);
 
 /* NULL unless the job is placed. */
 const struct holding *machines_holdings_of(const struct machines *machines, const struct job *job);

@@ -37,6 +37,7 @@ struct machines *machines_new(void)
     for (enum view view = 0; view < INDEXED_VIEWS; view++)
         machines->indexes[view] = room_index_new(machines->order, view);
     machines->next_expiry = INT64_MAX;
+    machines->facts_version = 1;
     return machines;
 }
 
@@ -141,9 +142,13 @@ void machines_set_time(struct machines *machines, time_t now)
 
 static int64_t expiry_of(const char *ttl)
 {
-    g_autoptr(GDateTime) time = ttl ? g_date_time_new_from_iso8601(ttl, NULL) : NULL;
+    struct tm time = {0};
 
-    return time ? g_date_time_to_unix(time) : INT64_MAX;
+    if (!ttl || !strptime(ttl, "%Y-%m-%dT%H:%M:%S%z", &time))
+        return INT64_MAX;
+
+    long offset = time.tm_gmtoff;
+    return timegm(&time) - offset;
 }
 
 static enum fitness fitness_of(const struct node_facts *facts)

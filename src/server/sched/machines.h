@@ -29,6 +29,10 @@ void machines_set_time(struct machines *machines, time_t now);
 void machines_add_job(struct machines *machines, const struct job *job);
 void machines_remove_job(struct machines *machines, const struct job *job);
 
+/* Removes one version and adds the next; either may be NULL. It costs little, and changes no occupancy, if the job
+ * keeps its place, as with each report of its usage. */
+void machines_replace_job(struct machines *machines, const struct job *old, const struct job *job);
+
 /* A node with such jobs takes no new work. `ids` is NULL for none. */
 void machines_set_foreign_jobs(struct machines *machines, const char *node, const char *ids);
 

@@ -36,7 +36,7 @@ static bool is_number(struct span text)
 static bool is_word(struct span text)
 {
     for (size_t i = 0; i < text.length; i++)
-        if (!g_ascii_isalnum(text.bytes[i]) && !strchr("-._", text.bytes[i]))
+        if (!g_ascii_isalnum(text.bytes[i]) && !strchr("-._[]", text.bytes[i]))
             return false;
     return text.length > 0 && text.length <= NODE_MAX_NAME;
 }

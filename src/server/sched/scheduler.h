@@ -14,6 +14,9 @@ void scheduler_free(struct scheduler *scheduler);
 void scheduler_add_job(struct scheduler *scheduler, const struct job *job);
 void scheduler_remove_job(struct scheduler *scheduler, const struct job *job);
 
+/* As machines_replace_job, which must go with it. */
+void scheduler_replace_job(struct scheduler *scheduler, const struct job *old, const struct job *job);
+
 /* Removes the job from the scheduler and the machines, and adds its next version with that placement. */
 typedef void job_starter(void *data, const struct job *job, const struct placement *placement);
 

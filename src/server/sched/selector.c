@@ -84,3 +84,12 @@ bool selector_matches(const struct selector *selector, const struct machine *mac
     return (!selector->named || g_ptr_array_find(selector->named, machine, NULL)) &&
            selector_has_properties(selector, machine);
 }
+
+bool selector_is_as_strict(const struct selector *selector, const struct selector *other)
+{
+    for (unsigned i = 0; other->properties && i < other->properties->len; i++)
+        if (!selector->properties ||
+            !g_ptr_array_find_with_equal_func(selector->properties, other->properties->pdata[i], g_str_equal, NULL))
+            return false;
+    return true;
+}

@@ -19,3 +19,6 @@ void selector_clear(struct selector *selector);
 
 bool selector_has_properties(const struct selector *selector, const struct machine *machine);
 bool selector_matches(const struct selector *selector, const struct machine *machine);
+
+/* Whether it asks for all the properties that `other` does. */
+bool selector_is_as_strict(const struct selector *selector, const struct selector *other);

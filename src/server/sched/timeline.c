@@ -62,7 +62,7 @@ void timeline_add(struct timeline *timeline, const struct job *job)
     auto_demand demand = {0};
 
     *stay = (struct stay){.end = expected_end(job, timeline->machines->now), .job = job};
-    if (job->phase != PHASE_SUSPENDED) {
+    if (phase_holds_slots(job->phase)) {
         if (demand_of_job(job, &demand, NULL))
             stay->load = load_of(&demand, demand_slot_memory_kb(job, demand.slots));
         stay->account = account_open(timeline->quotas, job);
@@ -85,6 +85,15 @@ void timeline_remove(struct timeline *timeline, const struct job *job)
         account_close(timeline->quotas, stay->account);
     }
     g_sequence_remove(position);
+}
+
+void timeline_pass_on(struct timeline *timeline, const struct job *old, const struct job *job)
+{
+    GSequenceIter *position = g_hash_table_lookup(timeline->positions, old);
+
+    ((struct stay *)g_sequence_get(position))->job = job;
+    g_hash_table_remove(timeline->positions, old);
+    g_hash_table_insert(timeline->positions, (gpointer)job, position);
 }
 
 /* A future in which the first so many jobs have ended. */

@@ -13,6 +13,9 @@ void timeline_free(struct timeline *timeline);
 void timeline_add(struct timeline *timeline, const struct job *job);
 void timeline_remove(struct timeline *timeline, const struct job *job);
 
+/* For versions of which job_keeps_its_place holds. */
+void timeline_pass_on(struct timeline *timeline, const struct job *old, const struct job *job);
+
 /* When a job that starts at `start` ends. */
 int64_t end_of(int64_t start, int64_t walltime);
 

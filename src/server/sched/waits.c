@@ -1,7 +1,7 @@
 #include "sched/waits.h"
 
 #include "sched/backlog.h"
-#include "sched/fit.h"
+#include "sched/shortage.h"
 
 enum { SHARDS = 256, MAX_COMMENT = 1024 };
 
@@ -210,8 +210,10 @@ static const char *explain(const struct waits *waits, const struct job *job, str
         return explain_room(waits, verdict.shortage);
     case WAIT_RESERVED:
     case WAIT_RESERVED_OR_MEMORY:
+        if (!waits->outlook.reserved_id)
+            return explain_room(waits, ROOM_MEMORY_KB);
         return comment(verdict.reason == WAIT_RESERVED ? "" : "memory is short, or ", "it could delay job ",
-                       span_of(waits->outlook.reserved_id).bytes, ", which is ahead of it and ", waits->expected, NULL);
+                       waits->outlook.reserved_id, ", which is ahead of it and ", waits->expected, NULL);
     default:
         return comment("the scheduler has yet to look at it", NULL);
     }
