@@ -7,12 +7,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define INDENT "                          "
+
 static const struct synopsis synopsis = {
     .name = "qalter",
-    .usage = "usage: qalter [-a date_time] [-A account_string] [-c interval] [-e path] \n"
-             "[-h hold_list] [-j y|n] [-k keep] [-l resource_list] [-m mail_options] \n"
-             "[-M user_list] [-N jobname] [-o path] [-p priority] [-q] [-r y|n] [-S path] \n"
-             "[-t [array_range[%slot_limit]] [-u user_list] [-v variable_list] \n"
+    .usage = "usage: qalter " INDENT "[-a date_time] [-A account_string] [-c interval] [-e path] \n" INDENT
+             "[-h hold_list] [-j y|n] [-k keep] [-l resource_list] [-m mail_options] \n" INDENT
+             "[-M user_list] [-N jobname] [-o path] [-p priority] [-q] [-r y|n] [-S path] \n" INDENT
+             "[-t [array_range[%slot_limit]] [-u user_list] [-v variable_list] \n" INDENT
              "[-W additional_attributes] [-x exec_host] job_identifier...\n",
     .help = "Change jobs. Most options mean what they do to qsub.\n"
             "\n"

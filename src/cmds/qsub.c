@@ -53,7 +53,7 @@ static int complain(const GError *error)
     output_error("[qsub: %.*s]\n\n" USAGE, (int)(cause - error->message), error->message);
     if (*cause)
         output_error("%s\n", cause + 1);
-    return status;
+    return QSUB_BAD_REQUEST;
 }
 
 static int complain_of_server(const struct delivery *delivery, const GError *error)
@@ -130,7 +130,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
     struct arguments arguments;
-    int status = QSUB_BAD_USAGE;
+    int status = QSUB_BAD_REQUEST;
 
     if (arguments_read(&arguments, argv, &error))
         status = run(&arguments, argv + 1);

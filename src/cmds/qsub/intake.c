@@ -1,6 +1,7 @@
 #include "intake.h"
 #include "client_output.h"
 #include "error.h"
+#include "finish.h"
 #include "script.h"
 #include "x11.h"
 
@@ -130,7 +131,7 @@ bool intake(struct submission *job, const struct arguments *arguments, char **co
         return false;
     if (!has_script && job->site->filter && !filter_interactive(job, arguments, command_line, error))
         return false;
-    if (!check_name(job, error) || !submission_finish(job, error))
+    if (!check_name(job, error) || !finish_submission(job, error))
         return false;
     if (submission_get(job, "interactive"))
         return prepare_interactive(job, arguments, error);

@@ -3,6 +3,7 @@
 #include "client_job.h"
 #include "client_output.h"
 #include "error.h"
+#include "finish.h"
 
 #include <unistd.h>
 
@@ -63,7 +64,7 @@ static bool begin(struct sender *sender, GError **error)
     g_autofree char *short_host = g_strconcat(sender->job->options.host, sender->job->site->host_suffix, NULL);
     g_autofree char *host = client_is_in_home(sender->client) ? g_strdup(short_host) : full_name(short_host);
     g_autofree char *server = servers_host(sender->delivery->server);
-    sender->attributes = submission_attributes(sender->job, host, server);
+    sender->attributes = finish_attributes(sender->job, host, server);
     complete_dependencies(sender, server);
     return true;
 }
@@ -99,8 +100,7 @@ static void note_doubt(const char *id, GError *error)
 {
     g_autofree char *cause = error->message;
 
-    error->message = id ? g_strdup_printf("%s; job %s may have been queued, so see qstat before you retry", cause, id)
-                        : g_strdup(cause);
+    error->message = g_strdup_printf("%s; job %s may have been queued, so see qstat before you retry", cause, id);
 }
 
 static bool send_once(struct sender *sender, GError **error)
@@ -116,7 +116,7 @@ static bool send_once(struct sender *sender, GError **error)
         sender->delivery->job_id = g_steal_pointer(&id);
         return true;
     }
-    if ((*error)->code == PBSE_SYSTEM && !client_is_open(sender->client))
+    if (id && (*error)->code == PBSE_SYSTEM && !client_is_open(sender->client))
         note_doubt(id, *error);
     return false;
 }

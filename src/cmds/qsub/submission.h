@@ -7,7 +7,13 @@
 
 /* Errors in this domain have qsub's exit status as their code. */
 #define QSUB_ERROR g_quark_from_static_string("qsub")
-enum qsub_exit { QSUB_FAILED = 1, QSUB_BAD_USAGE = 2, QSUB_BAD_SETTING = 3, QSUB_BAD_RESOURCES = 4 };
+enum qsub_exit {
+    QSUB_FAILED = 1,
+    QSUB_BAD_REQUEST = 2,
+    QSUB_BAD_SETTING = 3,
+    QSUB_BAD_RESOURCES = 4,
+    QSUB_BAD_USAGE, /* exits as QSUB_BAD_REQUEST, after the usage */
+};
 
 /* Sets such an error, and returns false. */
 bool submission_stop(GError **error, enum qsub_exit status, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -39,8 +45,5 @@ bool submission_apply(struct submission *job, const struct arguments *arguments,
 bool submission_apply_script(struct submission *job, GString *script, const char *path, GString *warnings,
                              GError **error);
 
-/* Call after the last option: settles the working folder, and checks that the options go together. */
-bool submission_finish(struct submission *job, GError **error);
-
-/* What the request to queue the job carries. `server` is the default one; `host` is the full name of ours. */
-GPtrArray *submission_attributes(struct submission *job, const char *host, const char *server);
+/* `path` as seen from the current folder. The caller frees it. */
+char *submission_absolute(const char *path);

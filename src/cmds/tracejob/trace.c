@@ -78,14 +78,17 @@ bool trace_read(struct trace *trace, FILE *log, char source)
     return found;
 }
 
-/* Dates are MM/DD/YYYY HH:MM:SS. Some logs add milliseconds, which cannot be compared with the others. */
+/* Dates are MM/DD/YYYY HH:MM:SS. Some logs add milliseconds, which cannot be compared with the others. Within
+ * a second, the account of an event follows the event. */
 static int by_time(gconstpointer one, gconstpointer other)
 {
     enum { YEAR = 6, YEAR_LENGTH = 4, LENGTH = 19 };
     const char *first = ((const struct entry *)one)->date, *second = ((const struct entry *)other)->date;
     int by_year = strncmp(first + strnlen(first, YEAR), second + strnlen(second, YEAR), YEAR_LENGTH);
+    int by_second = by_year ? by_year : strncmp(first, second, LENGTH);
 
-    return by_year ? by_year : strncmp(first, second, LENGTH);
+    return by_second ? by_second
+                     : (((const struct entry *)one)->source == 'A') - (((const struct entry *)other)->source == 'A');
 }
 
 /* Breaks at the last blank that fits, or else at the first. */
