@@ -19,8 +19,10 @@ struct channel {
     struct transport transport;
     enum phase phase;
     struct event *readable, *writable, *deadline;
-    GString *unsent;
-    size_t answered; /* bytes of the answer so far */
+    GString *unsent, *received;
+    bool in_request; /* the next two hold its start */
+    uint32_t tag;
+    struct batch_decoder decoder;
 };
 
 static void enter(struct channel *channel, enum phase phase)
@@ -49,27 +51,93 @@ static void become_ready(struct channel *channel, void (*handler)(void *))
     handler(channel->data);
 }
 
+static void read_request(struct channel *channel, struct dis_reader *in)
+{
+    if (batch_request_decode(&channel->decoder, in) != DIS_OK)
+        return;
+    if (channel->phase != ENDING)
+        channel->handlers->requested(channel->data, channel->tag, &channel->decoder.request);
+    batch_request_clear(&channel->decoder.request);
+    channel->decoder = (struct batch_decoder){0};
+    channel->in_request = false;
+}
+
+static void read_reply(struct channel *channel, struct dis_reader *in)
+{
+    uint32_t tag = dis_read_unsigned(in);
+    struct batch_reply reply = batch_reply_read(in);
+
+    if (in->result == DIS_OK)
+        channel->handlers->replied(channel->data, tag, reply.code);
+}
+
+/* The rest of IS_STATUS_ACCEPTED. */
+static bool read_acceptance(const struct channel *channel, struct dis_reader *in)
+{
+    static const uint32_t rest[] = {IS_VERSION, IS_STATUS, 0};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rest); i++)
+        if (dis_read_unsigned(in) != rest[i] || channel->phase < AWAITING_ANSWER)
+            dis_reject(in, "the server did not accept the report");
+    return in->result == DIS_OK;
+}
+
+/* Reads a message, or only the tag of a request. True if it was the answer to a report. */
+static bool read_message(struct channel *channel, struct dis_reader *in)
+{
+    const char *start = in->at;
+    uint32_t protocol = dis_read_unsigned(in);
+    bool accepted = false;
+
+    if (protocol == DIS_PROTOCOL_IS) {
+        accepted = read_acceptance(channel, in);
+    } else if (protocol == DIS_PROTOCOL_REQUEST && channel->mom->key) {
+        channel->tag = dis_read_unsigned(in);
+        channel->in_request = in->result == DIS_OK;
+    } else if (protocol == DIS_PROTOCOL_REPLY && channel->mom->key) {
+        read_reply(channel, in);
+    } else {
+        dis_reject(in, "the server did not accept the report");
+    }
+    dis_end_group(in, start);
+    return accepted;
+}
+
+/* False if the channel is gone. */
+static bool take_messages(struct channel *channel)
+{
+    struct dis_reader in = dis_reader_of((struct span){channel->received->str, channel->received->len});
+    bool is_keyed = channel->mom->key;
+
+    while (in.result == DIS_OK) {
+        if (channel->in_request) {
+            read_request(channel, &in);
+        } else if (read_message(channel, &in) && channel->phase == AWAITING_ANSWER) {
+            become_ready(channel, channel->handlers->acknowledged);
+            if (!is_keyed)
+                return false;
+        }
+    }
+    if (in.result == DIS_BAD) {
+        report_break(channel, in.fault);
+        return false;
+    }
+    g_string_erase(channel->received, 0, in.at - channel->received->str);
+    return true;
+}
+
 static void on_readable(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
 {
-    const struct span accepted = SPAN(IS_STATUS_ACCEPTED);
     struct channel *channel = data;
-    char bytes[sizeof(IS_STATUS_ACCEPTED)];
+    char bytes[1 << 14];
     ssize_t count;
 
     while ((count = transport_receive(&channel->transport, bytes, sizeof(bytes))) > 0) {
-        struct span expected = {accepted.bytes + channel->answered, accepted.length - channel->answered};
-
-        if (channel->phase < AWAITING_ANSWER || !span_starts_with(expected, (struct span){bytes, (size_t)count})) {
-            report_break(channel, "the server did not accept the report");
+        g_string_append_len(channel->received, bytes, count);
+        if (!take_messages(channel))
             return;
-        }
-        channel->answered += (size_t)count;
     }
-
-    /* A server closes straight after answering an unkeyed report, so the answer counts before the end does. */
-    if (channel->phase == AWAITING_ANSWER && channel->answered == accepted.length)
-        become_ready(channel, channel->handlers->acknowledged);
-    else if (count == 0)
+    if (count == 0)
         report_break(channel, "the server closed the connection");
     else if (errno != EAGAIN)
         report_break(channel, transport_failure(&channel->transport));
@@ -143,6 +211,7 @@ struct channel *channel_open(const struct mom *mom, struct endpoint server, cons
         .writable = event_new(mom->base, fd, EV_WRITE, on_writable, channel),
         .deadline = evtimer_new(mom->base, on_deadline, channel),
         .unsent = g_string_new(NULL),
+        .received = g_string_new(NULL),
     };
     enter(channel, CONNECTING);
     event_add(channel->writable, NULL);
@@ -156,6 +225,8 @@ void channel_close(struct channel *channel)
     event_free(channel->deadline);
     transport_close(&channel->transport);
     g_string_free(channel->unsent, TRUE);
+    g_string_free(channel->received, TRUE);
+    batch_request_clear(&channel->decoder.request);
     g_free(channel);
 }
 
@@ -172,24 +243,32 @@ struct address channel_local_address(const struct channel *channel)
     return endpoint_from_socket(&local).address;
 }
 
-static void queue(struct channel *channel, const GString *message, enum phase phase)
+static void queue(struct channel *channel, const GString *message)
 {
     g_string_append_len(channel->unsent, message->str, (gssize)message->len);
-    if (channel->phase == READY)
-        channel->answered = 0;
-    enter(channel, phase);
     event_active(channel->writable, EV_WRITE, 0);
 }
 
 void channel_send_report(struct channel *channel, const GString *message)
 {
-    queue(channel, message, AWAITING_ANSWER);
+    queue(channel, message);
+    enter(channel, AWAITING_ANSWER);
+}
+
+void channel_send_tagged(struct channel *channel, enum dis_protocol protocol, uint32_t tag, const GString *message)
+{
+    if (channel->phase == ENDING)
+        return;
+    dis_write_unsigned(channel->unsent, protocol);
+    dis_write_unsigned(channel->unsent, tag);
+    queue(channel, message);
 }
 
 bool channel_send_last(struct channel *channel, const GString *message)
 {
     if (channel->phase < READY)
         return false;
-    queue(channel, message, ENDING);
+    queue(channel, message);
+    enter(channel, ENDING);
     return true;
 }

@@ -1,7 +1,10 @@
 #include "link.h"
+#include "batch_stream.h"
 #include "channel.h"
 #include "is.h"
 #include "log.h"
+#include "obits.h"
+#include "requests.h"
 #include "status.h"
 #include "worker.h"
 
@@ -11,7 +14,7 @@ enum { FIRST_RETRY_MS = 100, LAST_RETRY_MS = 4000 };
 
 struct link {
     struct mom *mom;
-    char *host;
+    char *name, *host;
     uint16_t port;
 
     struct worker *resolver;
@@ -21,6 +24,7 @@ struct link {
     unsigned turn;     /* which of them to try */
 
     struct channel *channel; /* or NULL */
+    struct caller *caller;   /* for the requests on a keyed channel, or NULL */
     struct event *timer;     /* for the next report or attempt */
     int retry_ms;
     bool in_touch; /* the last attempt succeeded */
@@ -28,6 +32,18 @@ struct link {
     bool changed; /* since the report that is under way was written */
     bool stopping;
 };
+
+/* A request of a link without a key, which has a connection to itself. */
+struct call {
+    struct obits *obits;
+    uint32_t tag;
+};
+
+static void close_channel(struct link *link)
+{
+    g_clear_pointer(&link->caller, caller_end);
+    g_clear_pointer(&link->channel, channel_close);
+}
 
 static void wake_in(struct link *link, long milliseconds)
 {
@@ -51,7 +67,7 @@ static void on_broken(void *data, const char *cause)
     if (!link->stopping)
         log_throttled(LOG_CLASS_ERROR, LOG_OBJECT_SERVER, link->host, cause, "cannot report to %s port %u: %s",
                       link->host, link->port, cause);
-    g_clear_pointer(&link->channel, channel_close);
+    close_channel(link);
     if (link->stopping) {
         end_loop_if_all_stopped(link->mom);
         return;
@@ -67,7 +83,7 @@ static void send_report(struct link *link)
 {
     g_autoptr(GString) message = g_string_new(NULL);
 
-    status_write(message, link->mom, link->first_update, channel_local_address(link->channel));
+    status_write(message, link->mom, link, link->first_update, channel_local_address(link->channel));
     channel_send_report(link->channel, message);
     link->changed = false;
 }
@@ -95,23 +111,52 @@ static void on_acknowledged(void *data)
 {
     struct link *link = data;
 
-    if (!link->in_touch)
+    if (!link->in_touch) {
         log_event(LOG_CLASS_SYSTEM, LOG_OBJECT_SERVER, link->host, "reporting to %s port %u", link->host, link->port);
+        obits_repeat(link->mom->obits, link);
+    }
     link->in_touch = true;
     link->retry_ms = FIRST_RETRY_MS;
     if (link->mom->key)
         link->first_update = false;
     else
-        g_clear_pointer(&link->channel, channel_close);
+        close_channel(link);
     wake_in(link, link->changed ? 0 : link->mom->config->status_update_time * 1000L);
+}
+
+static void send_reply(void *channel, uint32_t tag, const GString *reply)
+{
+    channel_send_tagged(channel, DIS_PROTOCOL_REPLY, tag, reply);
+}
+
+static void on_requested(void *data, uint32_t tag, const struct batch_request *request)
+{
+    struct link *link = data;
+
+    if (!link->caller)
+        link->caller = caller_new(link->mom, link, send_reply, link->channel);
+    requests_serve(link->caller, tag, request);
+}
+
+static void on_replied(void *data, uint32_t tag, int code)
+{
+    const struct link *link = data;
+
+    obits_take_reply(link->mom->obits, tag, code);
+}
+
+static struct endpoint server_of(const struct link *link)
+{
+    struct address address = g_array_index(link->addresses, struct address, link->turn % link->addresses->len);
+
+    return (struct endpoint){address, link->port};
 }
 
 static void connect_to_server(struct link *link)
 {
-    static const struct channel_handlers handlers = {on_opened, on_acknowledged, on_broken};
-    struct address address = g_array_index(link->addresses, struct address, link->turn % link->addresses->len);
+    static const struct channel_handlers handlers = {on_opened, on_acknowledged, on_requested, on_replied, on_broken};
 
-    link->channel = channel_open(link->mom, (struct endpoint){address, link->port}, &handlers, link);
+    link->channel = channel_open(link->mom, server_of(link), &handlers, link);
     if (!link->channel)
         on_broken(link, strerror(errno));
 }
@@ -164,11 +209,48 @@ struct link *link_new(struct mom *mom, const char *server, uint16_t default_port
     struct link *link = g_new(struct link, 1);
 
     *link = (struct link){.mom = mom, .port = default_port, .retry_ms = FIRST_RETRY_MS, .first_update = true};
+    link->name = g_strdup(server);
     link->host = endpoint_split(server, &link->port, NULL);
     link->resolver = worker_new(mom->base, look_up, on_looked_up, link);
     link->timer = evtimer_new(mom->base, on_timer, link);
     wake_in(link, 0);
     return link;
+}
+
+const char *link_name(const struct link *link)
+{
+    return link->name;
+}
+
+static void on_call_answered(void *data, int code)
+{
+    g_autofree struct call *call = data;
+
+    obits_take_reply(call->obits, call->tag, code);
+}
+
+static bool call_server(const struct link *link, uint32_t tag, const struct batch_request *request)
+{
+    const struct mom *mom = link->mom;
+    int fd = endpoint_connect(server_of(link), mom->address, mom->privileged_ports);
+
+    if (fd >= 0)
+        batch_call(mom->base, fd, request, on_call_answered,
+                   g_memdup2(&(struct call){mom->obits, tag}, sizeof(struct call)));
+    return fd >= 0;
+}
+
+bool link_send_request(struct link *link, uint32_t tag, const struct batch_request *request)
+{
+    if (!link->in_touch || link->stopping)
+        return false;
+    if (!link->mom->key)
+        return call_server(link, tag, request);
+
+    g_autoptr(GString) message = g_string_new(NULL);
+    batch_request_write(message, request);
+    channel_send_tagged(link->channel, DIS_PROTOCOL_REQUEST, tag, message);
+    return true;
 }
 
 void link_report_now(struct link *link)
@@ -196,7 +278,7 @@ void link_stop(struct link *link)
     link->stopping = true;
     evtimer_del(link->timer);
     if (!link->mom->key || (link->channel && !send_goodbye(link)))
-        g_clear_pointer(&link->channel, channel_close);
+        close_channel(link);
     if (!link->mom->key && link->addresses)
         connect_to_server(link);
     end_loop_if_all_stopped(link->mom);

@@ -2,12 +2,19 @@
  * makes one for each report. A link lasts as long as the process. */
 #pragma once
 
+#include "batch.h"
 #include "mom.h"
 
 struct link;
 
 /* Starts reporting once the loop runs. `server` is host or host:port. */
 struct link *link_new(struct mom *mom, const char *server, uint16_t default_port);
+
+/* The `server` that it was made with. */
+const char *link_name(const struct link *link);
+
+/* False if the server is out of touch. The reply goes to obits_take_reply. */
+bool link_send_request(struct link *link, uint32_t tag, const struct batch_request *request);
 
 /* Something has changed: report without waiting for the interval. */
 void link_report_now(struct link *link);

@@ -1,10 +1,14 @@
 /* pbs_mom: starting, signals and stopping. */
 #include "daemon.h"
 #include "error.h"
+#include "helper.h"
+#include "job.h"
 #include "link.h"
 #include "log.h"
 #include "manager_port.h"
+#include "obits.h"
 #include "options.h"
+#include "service_port.h"
 #include "version.h"
 #include "watch.h"
 
@@ -12,6 +16,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -73,14 +78,35 @@ static bool make_folder(const char *path, int mode, GError **error)
     return g_mkdir_with_parents(path, mode) == 0 || fail_errno(error, "cannot make %s", path);
 }
 
+static bool make_in_home(const char *name, int mode, GError **error)
+{
+    g_autofree char *path = g_build_filename(options.home, name, NULL);
+
+    return make_folder(path, mode, error);
+}
+
 static bool take_home(GError **error)
 {
-    g_autofree char *private = g_build_filename(options.home, "mom_priv", NULL);
-    g_autofree char *lock = options.one_of_several ? g_strdup_printf("%s/mom%u.lock", private, mom.service_port)
-                                                   : g_build_filename(private, "mom.lock", NULL);
+    g_autofree char *port = options.one_of_several ? g_strdup_printf("%u", mom.service_port) : g_strdup("");
+    g_autofree char *lock = g_strdup_printf("%s/mom_priv/mom%s.lock", options.home, port);
 
-    return make_folder(options.log_folder, 0755, error) && make_folder(private, 0751, error) &&
-           daemon_lock(lock, error) && log_open("pbs_mom", options.log_folder, options.log_file, error);
+    mom.home = options.home;
+    mom.jobs_folder = g_strconcat("mom_priv/jobs", port, NULL);
+    umask(022); /* jobs must be able to reach their files */
+    return make_folder(options.log_folder, 0755, error) && make_in_home(mom.jobs_folder, 0751, error) &&
+           make_in_home("aux", 0755, error) && make_in_home("spool", 0755, error) &&
+           make_in_home("undelivered", 0755, error) && daemon_lock(lock, error) &&
+           log_open("pbs_mom", options.log_folder, options.log_file, error);
+}
+
+static void prepare_process(void)
+{
+    struct rlimit files;
+
+    getrlimit(RLIMIT_NOFILE, &files);
+    mom.open_files = files.rlim_cur;
+    daemon_prepare_for_sockets();
+    signal(SIGCHLD, SIG_IGN); /* a helper's end shows on its socket, so the kernel may reap it */
 }
 
 static void apply_config(void)
@@ -125,15 +151,18 @@ static bool start(GError **error)
 {
     if (!read_config(error) || !identify(error) || (!options.foreground && !daemon_detach(error)) || !take_home(error))
         return false;
-    daemon_prepare_for_sockets();
+    prepare_process();
     apply_config();
     mom.base = event_base_new();
     mom.links = g_ptr_array_new();
-    if (!mom.key && !manager_port_listen(&mom, error))
+    mom.obits = obits_new(&mom);
+    if (!mom.key && (!service_port_listen(&mom, error) || !manager_port_listen(&mom, error)))
         return false;
     watch_start(&mom);
     for (guint i = 0; i < mom.config->servers->len; i++)
         g_ptr_array_add(mom.links, link_new(&mom, mom.config->servers->pdata[i], (uint16_t)options.server_port));
+    if (!jobs_recover(&mom, error))
+        return false;
     handle_signal(SIGHUP, on_reload);
     handle_signal(SIGINT, on_stop);
     handle_signal(SIGTERM, on_stop);
@@ -147,6 +176,7 @@ int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
 
+    helper_take_over(argc, argv);
     if (!options_parse(&options, argc, argv, &error) || (!options.version && !start(&error))) {
         fprintf(stderr, "pbs_mom: %s\n", error->message);
         return EXIT_FAILURE;

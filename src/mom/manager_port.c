@@ -1,14 +1,13 @@
-/* A mom that runs no jobs has no peers to trust, so the list is checked for its form and not kept. */
+/* A mom whose jobs stay on one node has no peers to trust, so the list is checked for its form and not kept. */
 #include "manager_port.h"
-#include "error.h"
 #include "is.h"
 #include "link.h"
 #include "log.h"
+#include "port.h"
+#include "resource_query.h"
 
-#include <errno.h>
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
-#include <event2/listener.h>
 #include <unistd.h>
 
 enum { STALL_SECONDS = 30, MAX_VISITS = 16 };
@@ -17,31 +16,27 @@ struct visit {
     struct mom *mom;
     struct address peer;
     bool past_header;
+    bool has_asked; /* a resource query */
     size_t to_skip; /* of the current string */
 };
 
 static unsigned visit_count;
 
-static void log_refusal(struct address peer, const char *cause)
-{
-    struct address_text sender = address_format(peer);
-
-    log_throttled(LOG_CLASS_SECURITY, LOG_OBJECT_REQUEST, sender.text, cause, "message from %s refused: %s",
-                  sender.text, cause);
-}
-
 static void end_visit(struct bufferevent *stream, struct visit *visit, const char *fault)
 {
     if (fault)
-        log_refusal(visit->peer, fault);
-    else
-        log_event(LOG_CLASS_SYSTEM, LOG_OBJECT_NODE, visit->mom->name, "received the cluster addresses");
-    for (guint i = 0; !fault && i < visit->mom->links->len; i++)
-        if (link_leads_to(visit->mom->links->pdata[i], visit->peer))
-            link_note_cluster_addresses(visit->mom->links->pdata[i]);
+        port_log_refusal(visit->peer, fault);
     bufferevent_free(stream);
     g_free(visit);
     visit_count--;
+}
+
+static void note_list(const struct visit *visit)
+{
+    log_event(LOG_CLASS_SYSTEM, LOG_OBJECT_NODE, visit->mom->name, "received the cluster addresses");
+    for (guint i = 0; i < visit->mom->links->len; i++)
+        if (link_leads_to(visit->mom->links->pdata[i], visit->peer))
+            link_note_cluster_addresses(visit->mom->links->pdata[i]);
 }
 
 static bool read_header(struct dis_reader *in)
@@ -79,15 +74,39 @@ static bool read_list(struct visit *visit, struct dis_reader *in)
     }
 }
 
+/* Each of these two returns true when the visit is over. */
+static bool take_list(struct visit *visit, struct dis_reader *in)
+{
+    visit->past_header = visit->past_header || read_header(in);
+    if (!visit->past_header || !read_list(visit, in))
+        return false;
+    note_list(visit);
+    return true;
+}
+
+static bool take_query(struct bufferevent *stream, struct visit *visit, struct dis_reader *in)
+{
+    g_autoptr(GString) answer = g_string_new(NULL);
+    const char *start = in->at;
+    bool goes_on = resource_query_answer(visit->mom->config, in, answer);
+
+    visit->has_asked = true;
+    if (evbuffer_get_length(bufferevent_get_output(stream)) > 0)
+        dis_reject(in, "it does not read its answers");
+    if (dis_end_group(in, start))
+        bufferevent_write(stream, answer->str, answer->len);
+    return !goes_on;
+}
+
 static void on_bytes(struct bufferevent *stream, void *data)
 {
     struct visit *visit = data;
     struct evbuffer *input = bufferevent_get_input(stream);
     const char *bytes = (const char *)evbuffer_pullup(input, -1);
-    struct dis_reader in = dis_reader_of((struct span){bytes, evbuffer_get_length(input)});
+    struct dis_reader in = dis_reader_of((struct span){bytes, evbuffer_get_length(input)}), peek = in;
+    bool is_query = !visit->past_header && dis_read_unsigned(&peek) == RESOURCE_QUERY_PROTOCOL;
 
-    visit->past_header = visit->past_header || read_header(&in);
-    if ((visit->past_header && read_list(visit, &in)) || in.result == DIS_BAD)
+    if ((is_query ? take_query(stream, visit, &in) : take_list(visit, &in)) || in.result == DIS_BAD)
         end_visit(stream, visit, in.fault);
     else
         evbuffer_drain(input, (size_t)(in.at - bytes));
@@ -95,25 +114,19 @@ static void on_bytes(struct bufferevent *stream, void *data)
 
 static void on_end(struct bufferevent *stream, short events, void *data)
 {
-    end_visit(stream, data, events & BEV_EVENT_TIMEOUT ? "it stalled" : "it was cut short");
-}
+    struct visit *visit = data;
 
-static bool is_server(const struct mom *mom, struct address peer)
-{
-    for (guint i = 0; i < mom->links->len; i++)
-        if (link_leads_to(mom->links->pdata[i], peer))
-            return true;
-    return false;
+    end_visit(stream, visit, events & BEV_EVENT_TIMEOUT ? "it stalled" : visit->has_asked ? NULL : "it was cut short");
 }
 
 static void on_connection(struct evconnlistener *listener G_GNUC_UNUSED, evutil_socket_t fd, struct sockaddr *from,
                           int length G_GNUC_UNUSED, void *data)
 {
     struct visit visit = {.mom = data, .peer = endpoint_from_socket((const union socket_address *)from).address};
-    bool trusted = is_server(visit.mom, visit.peer);
+    bool trusted = port_find_server(visit.mom, visit.peer) != NULL;
 
     if (!trusted || visit_count == MAX_VISITS) {
-        log_refusal(visit.peer, trusted ? "too many connections are open" : "it is not from one of this mom's servers");
+        port_log_refusal(visit.peer, trusted ? "too many connections are open" : PORT_NOT_A_SERVER);
         close(fd);
         return;
     }
@@ -125,24 +138,7 @@ static void on_connection(struct evconnlistener *listener G_GNUC_UNUSED, evutil_
     bufferevent_enable(stream, EV_READ);
 }
 
-static bool listen_on(struct mom *mom, struct address address)
-{
-    union socket_address local;
-    socklen_t size = endpoint_to_socket((struct endpoint){address, mom->manager_port}, &local);
-
-    return evconnlistener_new_bind(mom->base, on_connection, mom, LEV_OPT_REUSEABLE | LEV_OPT_CLOSE_ON_EXEC, -1,
-                                   &local.any, (int)size) != NULL;
-}
-
-/* The IPv6 wildcard takes IPv4 too, but many clusters have IPv6 turned off. */
-static bool listen_everywhere(struct mom *mom)
-{
-    return listen_on(mom, (struct address){in6addr_any}) ||
-           (errno == EAFNOSUPPORT && listen_on(mom, address_of_ipv4((struct in_addr){INADDR_ANY})));
-}
-
 bool manager_port_listen(struct mom *mom, GError **error)
 {
-    return (mom->address ? listen_on(mom, *mom->address) : listen_everywhere(mom)) ||
-           fail_errno(error, "cannot listen on port %u", mom->manager_port);
+    return port_listen(mom, mom->manager_port, on_connection, error);
 }

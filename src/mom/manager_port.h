@@ -1,4 +1,4 @@
-/* Where a mom without a key gets the cluster addresses from its servers. */
+/* Where a mom without a key gets the cluster addresses from its servers, and pbs_sched's queries. */
 #pragma once
 
 #include "mom.h"

@@ -79,6 +79,26 @@ static bool set_max_load(struct mom_config *config, const char *value, GError **
     return set_load(&config->max_load, &config->ideal_load, value, error);
 }
 
+static bool add_shared_folder(struct mom_config *config, const char *value, GError **error)
+{
+    g_autofree char *far = g_strndup(value, strcspn(value, BLANKS));
+    const char *near = value + strlen(far) + strspn(value + strlen(far), BLANKS), *colon = strchr(far, ':');
+
+    if (!colon || colon == far || colon[1] != '/' || *near != '/')
+        return fail(error, "$usecp needs HOST:/FOLDER and a local /FOLDER, such as *:/home /home");
+    attribute_list_add(config->shared_folders, far, NULL, near, ATTRIBUTE_SET);
+    return true;
+}
+
+static bool set_copy_command(struct mom_config *config, const char *value, GError **error)
+{
+    g_auto(GStrv) words = NULL;
+
+    g_free(config->copy_command);
+    config->copy_command = g_strdup(value);
+    return g_shell_parse_argv(value, NULL, &words, error);
+}
+
 static const struct directive {
     const char *name;
     bool (*apply)(struct mom_config *config, const char *value, GError **error);
@@ -89,6 +109,9 @@ static const struct directive {
     {"logevent", set_log_classes},
     {"ideal_load", set_ideal_load},
     {"max_load", set_max_load},
+    {"usecp", add_shared_folder},
+    {"rcpcmd", set_copy_command},
+    {"rcp_cmd", set_copy_command},
 };
 
 static const struct directive *find_directive(const char *name)
@@ -197,6 +220,7 @@ struct mom_config *mom_config_read(const char *path, GError **error)
         .ideal_load = INFINITY,
         .max_load = INFINITY,
         .resources = attribute_list_new(),
+        .shared_folders = attribute_list_new(),
         .warnings = g_ptr_array_new_with_free_func(g_free),
     };
     if (read_lines(config, path, read_config_line, error))
@@ -215,6 +239,8 @@ void mom_config_free(struct mom_config *config)
     g_ptr_array_unref(config->servers);
     g_ptr_array_unref(config->resources);
     g_ptr_array_unref(config->warnings);
+    g_ptr_array_unref(config->shared_folders);
+    g_free(config->copy_command);
     g_free(config->size_path);
     g_free(config);
 }

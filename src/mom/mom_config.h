@@ -11,6 +11,8 @@ struct mom_config {
     double ideal_load, max_load; /* infinite if not set */
     char *size_path;             /* or NULL */
     GPtrArray *resources;        /* static ones, as a list of attributes */
+    GPtrArray *shared_folders;   /* $usecp, as a list of attributes: HOSTS:FOLDER, and where that is here */
+    char *copy_command;          /* $rcpcmd, or NULL */
     GPtrArray *warnings;         /* a text for each line that has no effect */
 };
 

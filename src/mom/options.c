@@ -31,7 +31,7 @@ static bool parse_flags(struct options *options, int argc, char **argv, GError *
         {"kill-jobs", 'r', G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &no_effect, NULL, NULL},
         {0},
     };
-    g_autoptr(GOptionContext) context = g_option_context_new("- report this node's status to pbs_server");
+    g_autoptr(GOptionContext) context = g_option_context_new("- run jobs on this node, and report its status");
 
     g_option_context_add_main_entries(context, entries, NULL);
     return g_option_context_parse(context, &argc, &argv, error) &&

@@ -1,6 +1,7 @@
 #include "status.h"
 #include "attribute.h"
 #include "is.h"
+#include "job.h"
 #include "machine.h"
 #include "version.h"
 
@@ -76,8 +77,9 @@ static void add_generic_resources(struct report *report)
     add_exactly(report, "gres", list->str);
 }
 
-void status_write(GString *out, const struct mom *mom, bool first_update, struct address local)
+void status_write(GString *out, const struct mom *mom, const struct link *link, bool first_update, struct address local)
 {
+    g_autofree char *jobs = jobs_list(mom, link);
     struct report report = {out, mom->config};
 
     is_write_mom_header(out, IS_STATUS, mom->service_port, mom->manager_port);
@@ -96,7 +98,7 @@ void status_write(GString *out, const struct mom *mom, bool first_update, struct
     add_number(&report, "netload", machine_network_bytes(), "");
     add_exactly(&report, "size", mom->size);
     add(&report, "state", mom->busy ? "busy" : "free");
-    add_exactly(&report, "jobs", " ");
+    add_exactly(&report, "jobs", jobs);
     add(&report, "varattr", " ");
     add_and_free(&report, "cpuclock", machine_cpu_clock());
     add_and_free(&report, "macaddr", machine_mac_address(local));
