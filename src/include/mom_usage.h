@@ -9,11 +9,18 @@ struct mom_usage {
     uint64_t mem, vmem;      /* peaks, in KiB */
 };
 
+enum { MOM_MAX_ID_LENGTH = 240 };
+
+/* Such an id is safe in JSON and as a file's name. */
+bool mom_usage_is_job_id(const char *id);
+
 /* Adds resources_used and session_id, for an obit or a status reply. */
 void mom_usage_add_attributes(const struct mom_usage *usage, GPtrArray *list);
 
-/* The value of a report's `jobs=` is built in an empty `list`: a call for each job, then the end. An id must need no
- * escapes in JSON. */
+/* Appends the whole reply to a StatusJob. */
+void mom_usage_write_status(GString *out, const char *id, const struct mom_usage *usage);
+
+/* The value of a report's `jobs=` is built in an empty `list`: a call for each job, then the end. */
 void mom_usage_list_job(GString *list, const char *id, const struct mom_usage *usage);
 void mom_usage_end_list(GString *list);
 

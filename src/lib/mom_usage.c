@@ -1,6 +1,14 @@
 #include "mom_usage.h"
+#include "batch.h"
 
 #include <inttypes.h>
+
+bool mom_usage_is_job_id(const char *id)
+{
+    size_t length = strspn(id, G_CSET_DIGITS G_CSET_a_2_z G_CSET_A_2_Z ".-_[]@:");
+
+    return g_ascii_isdigit(*id) && id[length] == '\0' && length <= MOM_MAX_ID_LENGTH;
+}
 
 static void add_used(GPtrArray *list, const char *resource, char *value)
 {
@@ -24,6 +32,17 @@ void mom_usage_add_attributes(const struct mom_usage *usage, GPtrArray *list)
     add_used(list, "energy_used", g_strdup("0"));
     if (usage->session)
         attribute_list_add(list, "session_id", NULL, session, ATTRIBUTE_SET);
+}
+
+void mom_usage_write_status(GString *out, const char *id, const struct mom_usage *usage)
+{
+    g_autoptr(GPtrArray) attributes = attribute_list_new();
+
+    mom_usage_add_attributes(usage, attributes);
+    batch_reply_write(out, &(struct batch_reply){.choice = BATCH_STATUS, .object_count = 1});
+    dis_write_unsigned(out, BATCH_JOB);
+    dis_write_string(out, id);
+    attribute_list_write(out, attributes);
 }
 
 /* The layout is Torque's too, so that a server reads the same bytes from either. */

@@ -2,7 +2,7 @@
 #include "error.h"
 #include "mom_usage.h"
 
-enum { MAX_ID_LENGTH = 240, MAX_SLOTS = 1 << 16 };
+enum { MAX_SLOTS = 1 << 16 };
 
 struct order *order_new(const char *id, GPtrArray *attributes)
 {
@@ -39,17 +39,11 @@ struct order *order_read(struct span bytes)
     return order;
 }
 
-static bool is_job_id(const char *id)
-{
-    size_t length = strspn(id, G_CSET_DIGITS G_CSET_a_2_z G_CSET_A_2_Z ".-_[]@:");
-
-    return g_ascii_isdigit(*id) && id[length] == '\0' && length <= MAX_ID_LENGTH;
-}
-
 bool order_check(const struct order *order, GError **error)
 {
-    if (!is_job_id(order->id))
-        return refuse_because(error, PBSE_IVALREQ, "the job id is malformed, or longer than %d bytes", MAX_ID_LENGTH);
+    if (!mom_usage_is_job_id(order->id))
+        return refuse_because(error, PBSE_IVALREQ, "the job id is malformed, or longer than %d bytes",
+                              MOM_MAX_ID_LENGTH);
 
     g_autoptr(GPtrArray) slots = order_slots(order, error);
     return slots && order_read_walltime(order->attributes, &(uint64_t){0}, error);

@@ -148,17 +148,6 @@ static bool message_job(struct caller *caller, const struct batch_request *reque
     return pass_on(caller, request->name, &command, ticket, error);
 }
 
-static void write_status(GString *out, const char *id, const struct job *job)
-{
-    g_autoptr(GPtrArray) attributes = attribute_list_new();
-    struct mom_usage usage = job_usage(job);
-
-    mom_usage_add_attributes(&usage, attributes);
-    dis_write_unsigned(out, BATCH_JOB);
-    dis_write_string(out, id);
-    attribute_list_write(out, attributes);
-}
-
 static bool status_job(struct caller *caller, const struct batch_request *request, struct ticket *ticket,
                        GError **error)
 {
@@ -167,8 +156,9 @@ static bool status_job(struct caller *caller, const struct batch_request *reques
 
     if (!job)
         return false;
-    batch_reply_write(reply, &(struct batch_reply){.choice = BATCH_STATUS, .object_count = 1});
-    write_status(reply, request->name, job);
+
+    struct mom_usage usage = job_usage(job);
+    mom_usage_write_status(reply, request->name, &usage);
     ticket_answer_bytes(ticket, reply);
     return true;
 }

@@ -10,6 +10,14 @@ struct address fleet_address(unsigned node)
         (struct in_addr){htonl(FIRST_ADDRESS + node / NODES_A_SUBNET * 256 + node % NODES_A_SUBNET)});
 }
 
+bool fleet_find(const struct fleet *fleet, struct in_addr ip, unsigned *node)
+{
+    uint32_t offset = ntohl(ip.s_addr) - FIRST_ADDRESS;
+
+    *node = offset / 256 * NODES_A_SUBNET + offset % 256;
+    return offset % 256 < NODES_A_SUBNET && *node < fleet->size;
+}
+
 void fleet_name_nodes(struct fleet *fleet, bool by_address)
 {
     fleet->names = g_ptr_array_new_full(fleet->size, g_free);

@@ -17,6 +17,9 @@ struct fleet {
 void fleet_name_nodes(struct fleet *fleet, bool by_address);
 struct address fleet_address(unsigned node);
 
+/* False if none of the nodes has that address. */
+bool fleet_find(const struct fleet *fleet, struct in_addr ip, unsigned *node);
+
 /* One past the last node of the group that starts at `first`. */
 unsigned fleet_group_end(const struct fleet *fleet, unsigned first);
 

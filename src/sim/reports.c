@@ -8,11 +8,13 @@ enum { BODIES = 16, NODE_DIGITS = 7 };
 
 struct body {
     GString *strings;
-    size_t netload_end;
+    size_t netload_end, jobs_place;
 };
 
 struct reports {
     const struct fleet *fleet;
+    struct jobs *jobs;
+    unsigned round;
     struct body bodies[BODIES];
 };
 
@@ -76,7 +78,7 @@ static void add_mics(GString *out, unsigned drift)
 static struct body make_body(enum fleet_kind kind, unsigned round, unsigned drift)
 {
     GString *out = g_string_new(NULL);
-    struct body body = {out, 0};
+    struct body body = {.strings = out};
 
     add(out, "opsys=linux");
     add(out, "uname=Linux sim 6.1.0-18-amd64 #1 SMP PREEMPT_DYNAMIC Debian 6.1.76-1 x86_64");
@@ -93,7 +95,7 @@ static struct body make_body(enum fleet_kind kind, unsigned round, unsigned drif
     add(out, "netload=1%06u%0*d", round % 1000000, NODE_DIGITS, 0);
     body.netload_end = out->len;
     add(out, "state=free");
-    add(out, "jobs= ");
+    body.jobs_place = out->len;
     add(out, "varattr= ");
     add(out, "cpuclock=Fixed");
     add(out, "macaddr=02:00:00:00:00:01");
@@ -105,11 +107,11 @@ static struct body make_body(enum fleet_kind kind, unsigned round, unsigned drif
     return body;
 }
 
-struct reports *reports_new(const struct fleet *fleet, unsigned round)
+struct reports *reports_new(const struct fleet *fleet, struct jobs *jobs, unsigned round)
 {
     struct reports *reports = g_new(struct reports, 1);
 
-    reports->fleet = fleet;
+    *reports = (struct reports){.fleet = fleet, .jobs = jobs, .round = round};
     for (unsigned i = 0; i < BODIES; i++)
         reports->bodies[i] = make_body(fleet->kind, round, round + i * 101);
     return reports;
@@ -136,7 +138,9 @@ static void write_body(const struct reports *reports, unsigned node, GString *ou
     const struct body *body = &reports->bodies[node % BODIES];
     size_t digit = out->len + body->netload_end;
 
-    span_append(out, (struct span){body->strings->str, body->strings->len});
+    span_append(out, (struct span){body->strings->str, body->jobs_place});
+    jobs_write_list(reports->jobs, node, reports->round, out);
+    span_append(out, (struct span){body->strings->str + body->jobs_place, body->strings->len - body->jobs_place});
     for (unsigned number = node + 1; number; number /= 10)
         out->str[--digit] = (char)('0' + number % 10);
 }

@@ -21,6 +21,7 @@ struct call {
 
 struct traffic {
     const struct fleet *fleet;
+    struct jobs *jobs;
     const struct traffic_plan *plan;
     struct event_base *base;
     struct event *advance;
@@ -133,7 +134,7 @@ static gint64 time_to_wait(const struct traffic *traffic)
 static void start_round(struct traffic *traffic, unsigned round)
 {
     g_clear_pointer(&traffic->reports, reports_free);
-    traffic->reports = reports_new(traffic->fleet, traffic->plan->first_round + round);
+    traffic->reports = reports_new(traffic->fleet, traffic->jobs, traffic->plan->first_round + round);
     traffic->round = round;
     traffic->next_node = 0;
 }
@@ -188,9 +189,10 @@ static void call_free(void *data)
     g_free(call);
 }
 
-struct traffic_totals traffic_run(const struct fleet *fleet, const struct traffic_plan *plan)
+struct traffic_totals traffic_run(struct event_base *base, const struct fleet *fleet, struct jobs *jobs,
+                                  const struct traffic_plan *plan)
 {
-    struct traffic traffic = {.fleet = fleet, .plan = plan, .base = event_base_new()};
+    struct traffic traffic = {.fleet = fleet, .jobs = jobs, .plan = plan, .base = base};
     struct event *interrupt = evsignal_new(traffic.base, SIGINT, on_signal, &traffic);
     struct event *terminate = evsignal_new(traffic.base, SIGTERM, on_signal, &traffic);
 
@@ -213,6 +215,5 @@ struct traffic_totals traffic_run(const struct fleet *fleet, const struct traffi
     event_free(traffic.advance);
     event_free(interrupt);
     event_free(terminate);
-    event_base_free(traffic.base);
     return traffic.totals;
 }

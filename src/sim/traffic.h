@@ -3,6 +3,10 @@
 
 #include "fleet.h"
 
+#include <event2/event.h>
+
+struct jobs;
+
 struct traffic_plan {
     struct endpoint server;
     bool privileged_ports;
@@ -22,5 +26,7 @@ struct traffic_totals {
     GHashTable *refusals; /* cause to count; the caller unrefs it */
 };
 
-/* Runs until the last round ends, or SIGINT or SIGTERM comes and the open connections have ended. */
-struct traffic_totals traffic_run(const struct fleet *fleet, const struct traffic_plan *plan);
+/* Runs until the last round ends, or SIGINT or SIGTERM comes and the open connections have ended. `jobs` may be
+ * NULL. */
+struct traffic_totals traffic_run(struct event_base *base, const struct fleet *fleet, struct jobs *jobs,
+                                  const struct traffic_plan *plan);
