@@ -130,6 +130,18 @@ static bool make_folders(const char *home, GError **error)
     return true;
 }
 
+/* Torque does not make the folders of use_jobs_subdirs. */
+static bool make_subfolders(const struct exporter *exporter, GError **error)
+{
+    for (int digit = 0; config_flag(exporter->saved.config, "use_jobs_subdirs") && digit <= 9; digit++) {
+        g_autofree char *jobs = g_strdup_printf("%s/jobs/%d", exporter->to, digit);
+        g_autofree char *arrays = g_strdup_printf("%s/arrays/%d", exporter->to, digit);
+        if (mkdir(jobs, 0750) < 0 || mkdir(arrays, 0750) < 0)
+            return fail_errno(error, "%s: cannot make the folders of use_jobs_subdirs", exporter->to);
+    }
+    return true;
+}
+
 static bool write_file(const char *folder, const char *name, const char *text, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -281,8 +293,8 @@ bool export_torque_home(const char *home, const char *target, GString *notes, GE
 
     bool is_done = exporter.store && load(&exporter, error) && check_target(&exporter, error) &&
                    clear_the_way(&exporter, error) && make_folders(target, error) &&
-                   write_surroundings(&exporter, error) && write_nodes(&exporter, error) &&
-                   write_queues(&exporter, error) && write_serverdb(&exporter, error);
+                   make_subfolders(&exporter, error) && write_surroundings(&exporter, error) &&
+                   write_nodes(&exporter, error) && write_queues(&exporter, error) && write_serverdb(&exporter, error);
     if (is_done)
         report(&exporter, notes);
     saved_clear(&exporter.saved);

@@ -225,6 +225,10 @@ bool torque_job_convert(struct torque_job *job, const struct torque_file *file, 
         return false;
     job->has_script = standing.flags & FLAG_HAS_SCRIPT;
     take_phase(job, file, standing);
+    /* 6.1 saves an empty list if any value is not UTF-8. */
+    if (phase_is_pending(job->draft->phase) &&
+        g_strcmp0(attribute_list_find(file->attributes, "Variable_List"), "") == 0)
+        hold_because(job, "have lost their environment in Torque's files");
     take_placement(job->draft);
     if (phase_is_placed(job->draft->phase))
         take_mom(job->draft, file, mom_is_old || file->is_binary);
