@@ -9,7 +9,8 @@
 enum {
     MAX_STARTS = 256,
     CLASSES_WHEN_FULL = 64, /* to go on explaining once nothing more can start */
-    COSTLY_ENDS = 256,      /* a forecast of more is made at most once a second */
+    COSTLY_ENDS = 256,      /* a forecast of more is kept for a second, */
+    ENDS_A_SECOND = 5000,   /* and another for each so many */
 };
 
 static const struct known_fit nothing_known = {0, INT64_MAX};
@@ -135,8 +136,8 @@ static void reserve(struct pass *pass, const struct waiter *waiter)
     struct search search = search_for(pass, waiter->extent, VIEW_FREE);
 
     pass->has_reserved = true;
-    reservation->is_due = g_strcmp0(reservation->id, waiter->job->id) == 0 && reservation->made_at == pass->now &&
-                          reservation->forecast.ends > COSTLY_ENDS && !scheduler->verdicts_are_old;
+    reservation->is_due = g_strcmp0(reservation->id, waiter->job->id) == 0 && pass->now < reservation->kept_until &&
+                          !scheduler->verdicts_are_old;
     if (reservation->is_due)
         return;
     scheduler_cancel_reservation(scheduler);
@@ -144,10 +145,11 @@ static void reserve(struct pass *pass, const struct waiter *waiter)
                                         .class = pass->class,
                                         .standing = class_standing(pass->class, waiter),
                                         .load = load_of(search.demand, search.slot_memory_kb),
-                                        .shortage = shortage_of(scheduler->machines, search),
-                                        .made_at = pass->now};
+                                        .shortage = shortage_of(scheduler->machines, search)};
     reservation->forecast = timeline_reserve(scheduler->timeline, search);
     reservation->forecast.start = MAX(reservation->forecast.start, pass->now);
+    if (reservation->forecast.ends > COSTLY_ENDS)
+        reservation->kept_until = pass->now + 1 + reservation->forecast.ends / ENDS_A_SECOND;
 }
 
 static bool try_start(struct pass *pass, const struct waiter *waiter)

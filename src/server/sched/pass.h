@@ -12,8 +12,8 @@ struct reservation {
     struct load load;
     struct forecast forecast;
     enum room_kind shortage;
-    time_t made_at;
-    bool is_due; /* to be worked out again, which was put off */
+    time_t kept_until; /* a costly one is not worked out again before then */
+    bool is_due;       /* that has been put off */
 };
 
 struct scheduler {

@@ -90,7 +90,7 @@ static void notice_changes(struct scheduler *scheduler, const struct config *con
     }
     scheduler->verdicts_are_old |= scheduler->facts_version != machines->facts_version;
     if (scheduler->verdicts_are_old || scheduler->use_version != machines->use_version ||
-        (scheduler->reservation.is_due && scheduler->reservation.made_at != now))
+        (scheduler->reservation.is_due && now >= scheduler->reservation.kept_until))
         scheduler->is_settled = false;
 }
 
