@@ -74,8 +74,8 @@ Writes _message_ into the standard error (*-E*, the default) or standard output
 
 ## qrerun
 
-Kills running jobs and queues them again, if they are rerunnable. *-f* does so
-even if the job's node cannot be reached. *qrerun all* asks before it acts.
+Kills running jobs and queues them again, if they are rerunnable. For operators.
+*-f* does so even if the job's node cannot be reached. *qrerun all* asks before it acts.
 
 ## qmove
 

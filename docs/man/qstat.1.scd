@@ -90,7 +90,7 @@ A job's state is one of:
 	*PBS_QSTAT_NO_COMPLETE* does the same.
 
 *-C*
-	Ask only for the main attributes.
+	Ask for a condensed listing. Muster's server sends the same either way.
 
 *-e*
 	Show only the jobs in execution queues, and each member of an array.

@@ -160,6 +160,18 @@ TEST_F(JobCommands, QdelTakesAJobPartOfAnArrayOrAll)
     EXPECT_TEXT(listed(), "");
 }
 
+TEST_F(JobCommands, QdelCanWaitForTheServerToComeBack)
+{
+    queue_job();
+    stop(process_latest());
+    EXPECT_CONTAINS(refusal_of({"qdel", "0"}), "111 qdel: cannot connect to server head");
+
+    const pid_t qdel = start({"qdel", "-b", "30", "0"});
+    start_server();
+    EXPECT_EQ(wait_for(qdel).status, 0);
+    EXPECT_TEXT(listed(), "0.head=C/batch");
+}
+
 TEST_F(JobCommands, JobsMoveAndChangePlaces)
 {
     queue_job();

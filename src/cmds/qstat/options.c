@@ -31,7 +31,7 @@ const struct synopsis qstat_synopsis = {
             "  -t          each member of an array\n"
             "  -c          leave out completed jobs\n"
             "  -e          only jobs in execution queues\n"
-            "  -C          with -f, only the main attributes\n",
+            "  -C          ask for a condensed listing\n",
 };
 
 G_NORETURN static void refuse_options(const char *why)
