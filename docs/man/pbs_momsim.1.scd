@@ -2,7 +2,7 @@ pbs_momsim(1)
 
 # NAME
 
-pbs_momsim - send the reports of simulated moms
+pbs_momsim - play many moms, which report and take jobs
 
 # SYNOPSIS
 
@@ -20,6 +20,11 @@ It ends by printing how many node reports were sent, acknowledged and refused. A
 server also acknowledges reports that it does not trust, so check *pbsnodes* too.
 Readings change in every round, and *netload* shows which report a server holds: it
 is 1, six digits of the round, and seven of the node's number.
+
+With *--take-jobs* it also listens, on loopback only, on port 15002 of every node.
+Nothing is run. A job is listed in its node's reports in the JSON form of Torque 6.1,
+and ends with status 0 when its time is up, or at SIGTERM or SIGKILL. Its obit is
+sent until it is answered. Its *mem* is 1,000,000 kb plus the number of the round.
 
 # OPTIONS
 
@@ -44,6 +49,15 @@ is 1, six digits of the round, and seven of the node's number.
 
 *-i*, *--interval* _seconds_
 	Spread each round evenly over this time. The default, 0, is flat out.
+
+*-j*, *--take-jobs*
+	Take jobs, and stay after the last round until interrupted. SIGUSR1 then sends
+	as many rounds again and prints their totals. Only one simulator on a host can
+	do this, and not beside a mom without a key.
+
+*--job-time* _seconds_
+	How long each job lasts. The default is its walltime; a job with none lasts
+	until it is killed.
 
 *--first-round* _n_
 	The number of the first round (1).

@@ -103,8 +103,9 @@ bool account_run(const struct account *account, account_task *task, const void *
 
     if (child == 0)
         run_task(account, task, data, ends[1]);
-    if (child > 0)
-        waitpid(child, &status, 0);
+    /* The user can stop the child, and must not be able to halt the shepherd by that. */
+    while (child > 0 && waitpid(child, &status, WUNTRACED) > 0 && WIFSTOPPED(status))
+        kill(child, SIGKILL);
     if (status != 0)
         account_add_trouble(trouble, read(ends[0], text, PIPE_BUF) > 0 ? text : "work on the files was cut short");
     close(ends[0]);

@@ -44,8 +44,8 @@ struct news {
     struct mom_usage usage;
     bool clock_runs; /* walltime is growing */
     bool ended;
-    int exit_status;
-    int refusal; /* the error code for the Commit reply, if the job did not start */
+    int exit_status; /* JOB_NOT_STARTED until the job's shell has exited */
+    int refusal;     /* the error code for the Commit reply, if the job did not start */
     char terminal[CONTROL_MAX_TEXT / 64];
     char trouble[CONTROL_MAX_TEXT];
 };

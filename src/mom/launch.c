@@ -20,6 +20,7 @@ static bool write_aux_file(const struct order *order, const char *suffix, const 
 {
     g_autofree char *path = order_path(order, "aux", suffix);
 
+    unlink(path);
     return g_file_set_contents_full(path, lines->str, (gssize)lines->len, G_FILE_SET_CONTENTS_NONE, 0644, error);
 }
 

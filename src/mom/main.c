@@ -2,10 +2,10 @@
 #include "daemon.h"
 #include "error.h"
 #include "helper.h"
-#include "job.h"
 #include "link.h"
 #include "log.h"
 #include "manager_port.h"
+#include "mom_job.h"
 #include "obits.h"
 #include "options.h"
 #include "service_port.h"
@@ -161,7 +161,7 @@ static bool start(GError **error)
     watch_start(&mom);
     for (guint i = 0; i < mom.config->servers->len; i++)
         g_ptr_array_add(mom.links, link_new(&mom, mom.config->servers->pdata[i], (uint16_t)options.server_port));
-    if (!jobs_recover(&mom, error))
+    if (!mom_jobs_recover(&mom, error))
         return false;
     handle_signal(SIGHUP, on_reload);
     handle_signal(SIGINT, on_stop);

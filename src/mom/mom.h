@@ -19,7 +19,7 @@ struct mom {
     bool privileged_ports;
     uint16_t service_port, manager_port;
     GPtrArray *links; /* a struct link for each server */
-    GHashTable *jobs; /* id to struct job */
+    GHashTable *jobs; /* id to struct mom_job */
     struct obits *obits;
     bool busy;
     char *size; /* the latest reading of the file system that size[fs=] names, or NULL */

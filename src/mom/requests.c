@@ -1,8 +1,8 @@
 #include "requests.h"
 #include "error.h"
 #include "helper.h"
-#include "job.h"
 #include "log.h"
+#include "mom_job.h"
 #include "staging.h"
 
 #include <signal.h>
@@ -38,9 +38,9 @@ static struct arrival *find_arrival(const struct caller *caller, const char *id,
     return or_unknown(g_hash_table_lookup(caller->arriving, id), id, error);
 }
 
-static struct job *find_job(const struct caller *caller, const char *id, GError **error)
+static struct mom_job *find_job(const struct caller *caller, const char *id, GError **error)
 {
-    return or_unknown(job_find(caller, id), id, error);
+    return or_unknown(mom_job_find(caller, id), id, error);
 }
 
 static bool queue_job(struct caller *caller, const struct batch_request *request, struct ticket *ticket, GError **error)
@@ -81,7 +81,7 @@ static bool commit(struct caller *caller, const struct batch_request *request, s
 {
     struct arrival *arrival = find_arrival(caller, request->name, error);
     bool started = arrival && check_is_new(caller, request->name, error) &&
-                   job_start(caller, g_steal_pointer(&arrival->order), arrival->script, ticket, error);
+                   mom_job_start(caller, g_steal_pointer(&arrival->order), arrival->script, ticket, error);
 
     g_hash_table_remove(caller->arriving, request->name);
     return started;
@@ -90,9 +90,9 @@ static bool commit(struct caller *caller, const struct batch_request *request, s
 static bool pass_on(struct caller *caller, const char *id, const struct command *command, struct ticket *ticket,
                     GError **error)
 {
-    struct job *job = find_job(caller, id, error);
+    struct mom_job *job = find_job(caller, id, error);
 
-    return job && job_command(job, command, error) && succeed(ticket, BATCH_NOTHING, NULL);
+    return job && mom_job_command(job, command, error) && succeed(ticket, BATCH_NOTHING, NULL);
 }
 
 static bool parse_signal(const char *text, struct command *command, GError **error)
@@ -152,12 +152,12 @@ static bool status_job(struct caller *caller, const struct batch_request *reques
                        GError **error)
 {
     g_autoptr(GString) reply = g_string_new(NULL);
-    struct job *job = find_job(caller, request->name, error);
+    struct mom_job *job = find_job(caller, request->name, error);
 
     if (!job)
         return false;
 
-    struct mom_usage usage = job_usage(job);
+    struct mom_usage usage = mom_job_usage(job);
     mom_usage_write_status(reply, request->name, &usage);
     ticket_answer_bytes(ticket, reply);
     return true;
@@ -169,8 +169,8 @@ static bool delete_job(struct caller *caller, const struct batch_request *reques
     if (g_hash_table_remove(caller->arriving, request->name))
         return succeed(ticket, BATCH_NOTHING, NULL);
 
-    struct job *job = find_job(caller, request->name, error);
-    return job && job_delete(job, error) && succeed(ticket, BATCH_NOTHING, NULL);
+    struct mom_job *job = find_job(caller, request->name, error);
+    return job && mom_job_delete(job, error) && succeed(ticket, BATCH_NOTHING, NULL);
 }
 
 /* It asks for the output so far, but each run's output is delivered when that run ends. */

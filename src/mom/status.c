@@ -1,8 +1,8 @@
 #include "status.h"
 #include "attribute.h"
 #include "is.h"
-#include "job.h"
 #include "machine.h"
+#include "mom_job.h"
 #include "version.h"
 
 #include <inttypes.h>
@@ -79,7 +79,7 @@ static void add_generic_resources(struct report *report)
 
 void status_write(GString *out, const struct mom *mom, const struct link *link, bool first_update, struct address local)
 {
-    g_autofree char *jobs = jobs_list(mom, link);
+    g_autofree char *jobs = mom_jobs_list(mom, link);
     struct report report = {out, mom->config};
 
     is_write_mom_header(out, IS_STATUS, mom->service_port, mom->manager_port);

@@ -129,13 +129,13 @@ TEST_F(Mom, ItActsOnItsConfigurationAndNamesWhatItIgnores)
 {
     start_server_and_issue_key();
     write_file("mom_priv/config",
-               "\xef\xbb\xbf$PBSserver\tnowhere, head # both\r\n$usecp *:/home /home\r\n\r\n"
+               "\xef\xbb\xbf$PBSserver\tnowhere, head # both\r\n$restricted *\r\n\r\n"
                "$max_load 0\r\nOpsys rocky9\r\narch x86\r\nmatlab 4\r\nfluent 2\r\nsize[fs=/tmp]\r\n");
     const pid_t mom = start({"pbs_mom", "-D"});
     EXPECT_SOON_CONTAINS(status_of("n01"), "kb,state=busy");
     EXPECT_CONTAINS(status_of("n01"), "arch=x86,opsys=rocky9,");
     EXPECT_CONTAINS(status_of("n01"), ",gres=fluent:2+matlab:4,");
-    EXPECT_CONTAINS(mom_log(), "mom_priv/config:2: $usecp is ignored");
+    EXPECT_CONTAINS(mom_log(), "mom_priv/config:2: $restricted is ignored");
     EXPECT_SOON_CONTAINS(mom_log(), "cannot resolve nowhere");
 
     write_file("mom_priv/config", "opsys rocky10\n");

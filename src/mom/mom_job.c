@@ -1,4 +1,4 @@
-#include "job.h"
+#include "mom_job.h"
 #include "error.h"
 #include "helper.h"
 #include "link.h"
@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct job {
+struct mom_job {
     struct mom *mom;
     struct link *link;
     struct order *order;
@@ -22,27 +22,27 @@ struct job {
     bool salvaged, deleted;
 };
 
-static char *path_in_folder(const struct job *job, const char *name)
+static char *path_in_folder(const struct mom_job *job, const char *name)
 {
     return g_build_filename(job->folder, name, NULL);
 }
 
-static char *script_path(const struct job *job)
+static char *script_path(const struct mom_job *job)
 {
     return order_path(job->order, job->mom->jobs_folder, CONTROL_SCRIPT_SUFFIX);
 }
 
-static struct job *job_new(struct mom *mom, struct link *link, struct order *order)
+static struct mom_job *job_new(struct mom *mom, struct link *link, struct order *order)
 {
-    struct job *job = g_new(struct job, 1);
+    struct mom_job *job = g_new(struct mom_job, 1);
 
-    *job = (struct job){.mom = mom, .link = link, .order = order};
+    *job = (struct mom_job){.mom = mom, .link = link, .order = order};
     job->folder = order_path(order, mom->jobs_folder, CONTROL_FOLDER_SUFFIX);
     g_hash_table_insert(mom->jobs, order->id, job);
     return job;
 }
 
-static void leave_shepherd(struct job *job)
+static void leave_shepherd(struct mom_job *job)
 {
     if (!job->shepherd)
         return;
@@ -61,7 +61,7 @@ static void remove_and_free(char *path)
 /* The order goes first: without it, what is left is not taken for a job. */
 static void forget(void *data)
 {
-    struct job *job = data;
+    struct mom_job *job = data;
 
     obits_cancel(job->mom->obits, job->order->id);
     g_hash_table_remove(job->mom->jobs, job->order->id);
@@ -75,7 +75,7 @@ static void forget(void *data)
     g_free(job);
 }
 
-static void answer_commit(struct job *job)
+static void answer_commit(struct mom_job *job)
 {
     g_autofree char *session = g_strdup_printf("%" G_GUINT64_FORMAT, job->news.usage.session);
     struct ticket *commit = g_steal_pointer(&job->commit);
@@ -90,7 +90,7 @@ static void answer_commit(struct job *job)
     }
 }
 
-static void send_obit(struct job *job)
+static void send_obit(struct mom_job *job)
 {
     const struct news *news = &job->news;
     g_autoptr(GPtrArray) attributes = attribute_list_new();
@@ -106,9 +106,9 @@ static void send_obit(struct job *job)
 }
 
 /* The job may be gone when this returns. */
-static void take_news(struct job *job, const struct news *news)
+static void take_news(struct mom_job *job, const struct news *news)
 {
-    struct mom_usage usage = job->salvaged ? job_usage(job) : news->usage;
+    struct mom_usage usage = job->salvaged ? mom_job_usage(job) : news->usage;
 
     job->news = *news;
     job->news.usage = usage;
@@ -128,7 +128,7 @@ static void take_news(struct job *job, const struct news *news)
 
 static void on_news(evutil_socket_t fd, short events, void *data);
 
-static bool reach_shepherd(struct job *job)
+static bool reach_shepherd(struct mom_job *job)
 {
     int fd = control_connect(job->folder);
 
@@ -140,7 +140,7 @@ static bool reach_shepherd(struct job *job)
 }
 
 /* The mom makes the socket and connects first, so it has nothing to wait for. */
-static bool start_shepherd(struct job *job, const char *role, GError **error)
+static bool start_shepherd(struct mom_job *job, const char *role, GError **error)
 {
     int listener = control_listen(job->folder);
     bool started = ((listener >= 0 && reach_shepherd(job)) || fail_errno(error, "no socket in %s", job->folder)) &&
@@ -150,21 +150,22 @@ static bool start_shepherd(struct job *job, const char *role, GError **error)
     return started;
 }
 
-static bool salvage(struct job *job, GError **error)
+static bool salvage(struct mom_job *job, GError **error)
 {
     g_autofree char *session = g_strdup_printf("%" G_GUINT64_FORMAT, job->news.usage.session);
 
     if (job->salvaged)
         return fail(error, "its pbs_shepherd died, and so did the next");
     job->salvaged = true;
-    attribute_list_add(job->order->settings, "session", NULL, session, ATTRIBUTE_SET);
+    if (job->news.exit_status == JOB_NOT_STARTED) /* once its leader has exited, the number may be another's */
+        attribute_list_add(job->order->settings, "session", NULL, session, ATTRIBUTE_SET);
     return start_shepherd(job, HELPER_SALVAGE, error);
 }
 
-static void do_without_shepherd(struct job *job)
+static void do_without_shepherd(struct mom_job *job)
 {
     g_autoptr(GError) error = NULL;
-    struct news news = {.usage = job_usage(job), .ended = true, .exit_status = JOB_LOST};
+    struct news news = {.usage = mom_job_usage(job), .ended = true, .exit_status = JOB_LOST};
 
     leave_shepherd(job);
     if (!control_load_result(job->folder, &news) && salvage(job, &error))
@@ -193,7 +194,7 @@ static bool write_file(char *path, const GString *bytes, int mode, GError **erro
     return g_file_set_contents_full(owned, bytes->str, (gssize)bytes->len, G_FILE_SET_CONTENTS_NONE, mode, error);
 }
 
-static bool save(const struct job *job, const GString *script, GError **error)
+static bool save(const struct mom_job *job, const GString *script, GError **error)
 {
     g_autoptr(GString) order = g_string_new(NULL);
 
@@ -204,13 +205,13 @@ static bool save(const struct job *job, const GString *script, GError **error)
            write_file(path_in_folder(job, "order"), order, 0600, error);
 }
 
-bool job_start(const struct caller *caller, struct order *order, const GString *script, struct ticket *commit,
-               GError **error)
+bool mom_job_start(const struct caller *caller, struct order *order, const GString *script, struct ticket *commit,
+                   GError **error)
 {
     helper_add_settings(caller->mom, order);
     attribute_list_add(order->settings, "server", NULL, link_name(caller->link), ATTRIBUTE_SET);
 
-    struct job *job = job_new(caller->mom, caller->link, order);
+    struct mom_job *job = job_new(caller->mom, caller->link, order);
     if (!save(job, script, error) || !start_shepherd(job, HELPER_RUN, error)) {
         forget(job);
         return false;
@@ -219,9 +220,9 @@ bool job_start(const struct caller *caller, struct order *order, const GString *
     return true;
 }
 
-struct job *job_find(const struct caller *caller, const char *id)
+struct mom_job *mom_job_find(const struct caller *caller, const char *id)
 {
-    struct job *job = g_hash_table_lookup(caller->mom->jobs, id);
+    struct mom_job *job = g_hash_table_lookup(caller->mom->jobs, id);
 
     if (job && job->link != caller->link) {
         job->link = caller->link;
@@ -231,7 +232,7 @@ struct job *job_find(const struct caller *caller, const char *id)
     return job;
 }
 
-struct mom_usage job_usage(const struct job *job)
+struct mom_usage mom_job_usage(const struct mom_job *job)
 {
     struct mom_usage usage = job->news.usage;
 
@@ -240,30 +241,30 @@ struct mom_usage job_usage(const struct job *job)
     return usage;
 }
 
-bool job_command(struct job *job, const struct command *command, GError **error)
+bool mom_job_command(struct mom_job *job, const struct command *command, GError **error)
 {
     return !job->shepherd || control_send_command(event_get_fd(job->shepherd), command) || errno != EAGAIN ||
            refuse_because(error, PBSE_RESCUNAV, "the job's pbs_shepherd is not taking requests");
 }
 
-bool job_delete(struct job *job, GError **error)
+bool mom_job_delete(struct mom_job *job, GError **error)
 {
     if (job->news.ended) {
         forget(job);
         return true;
     }
-    job->deleted = job_command(job, &(struct command){.kind = COMMAND_DISCARD}, error);
+    job->deleted = mom_job_command(job, &(struct command){.kind = COMMAND_DISCARD}, error);
     return job->deleted;
 }
 
-char *jobs_list(const struct mom *mom, const struct link *link)
+char *mom_jobs_list(const struct mom *mom, const struct link *link)
 {
     GString *list = g_string_new(NULL);
     GHashTableIter each;
 
     g_hash_table_iter_init(&each, mom->jobs);
-    for (struct job *job; g_hash_table_iter_next(&each, NULL, (void **)&job);) {
-        struct mom_usage usage = job_usage(job);
+    for (struct mom_job *job; g_hash_table_iter_next(&each, NULL, (void **)&job);) {
+        struct mom_usage usage = mom_job_usage(job);
         if (job->link == link)
             mom_usage_list_job(list, job->order->id, &usage);
     }
@@ -292,13 +293,13 @@ static void recover(struct mom *mom, const char *folder)
         return;
     }
 
-    struct job *job = job_new(mom, link_named(mom, order_setting(order, "server")), order);
+    struct mom_job *job = job_new(mom, link_named(mom, order_setting(order, "server")), order);
     log_event(LOG_CLASS_JOB, LOG_OBJECT_JOB, order->id, "taken up after a restart");
     if (!reach_shepherd(job))
         do_without_shepherd(job);
 }
 
-bool jobs_recover(struct mom *mom, GError **error)
+bool mom_jobs_recover(struct mom *mom, GError **error)
 {
     g_autofree char *path = g_build_filename(mom->home, mom->jobs_folder, NULL);
     g_autoptr(GDir) folder = g_dir_open(path, 0, error);
