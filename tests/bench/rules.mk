@@ -2,7 +2,7 @@ $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(LIBMUSTER)
 	@mkdir -p $(@D)
 	$(link)
 
-bench_programs = $(addprefix $(BUILD)/,bench/floor bench/probe bin/pbs_server bin/pbs_momsim bin/pbsnodes bin/qmgr)
+bench_programs = $(addprefix $(BUILD)/,bench/floor bench/probe) $(PROGRAMS)
 
 .PHONY: bench
 bench: $(bench_programs) ## measure the server beside a floor and TORQUE_PREFIX; tests/bench/run lists the variables

@@ -1,10 +1,14 @@
 #!/bin/bash
 # Sets up, starts and stops the servers that tests/bench/run compares. "small" and "large" are both Muster.
 
-: "${build:?}" "${scratch:?}" "${WRAPPER?}"
+: "${build:?}" "${scratch:?}" "${outer_uid:?}" "${WRAPPER?}"
 declare -A port=([torque]=15001 [floor]=15011 [muster]=15021 [small]=15031 [large]=15041)
 declare -A size=([torque]=$NODES [floor]=$NODES [muster]=$NODES [small]=$NODES [large]=$LARGE)
 declare -A pid
+kind=plain
+# Torque refuses root's jobs. Without real privileges, the namespace has no other user.
+user=bench
+((outer_uid == 0)) || user=root
 readonly TORQUE_HOME=/var/spool/torque PATIENCE_US=600000000
 
 die() {
@@ -23,6 +27,11 @@ isolate() {
     hostname head
     replace_in_etc hosts </dev/null
     printf '%s: files\n' passwd group hosts services protocols | replace_in_etc nsswitch.conf
+    mkdir "$scratch/user"
+    printf 'root:x:0:0::%s:/bin/sh\nbench:x:2000:2000::%s:/bin/sh\n' "$scratch/user"{,} | replace_in_etc passwd
+    printf 'root:x:0:\nbench:x:2000:\n' | replace_in_etc group
+    chown "$user:" "$scratch/user"
+    cd "$scratch/user" || exit
     [[ $TORQUE_PREFIX ]] || return 0
 
     [[ -x $TORQUE_PREFIX/sbin/pbs_server ]] || die "there is no sbin/pbs_server in $TORQUE_PREFIX"
@@ -51,16 +60,20 @@ as_client_of() {
     fi
 }
 
+as_user() {
+    setpriv --reuid "$user" --regid "$user" --keep-groups "$@"
+}
+
 # client SERVER PROGRAM ARGUMENT...
 client() {
     as_client_of "$1" "$(program "$1" "$2")" "${@:3}"
 }
 
-# momsim SERVER OPTION...
+# momsim SERVER OPTION...: with `launcher=exec`, it takes the place of the shell.
 momsim() {
     local options=(--nodes "${size[$1]}" --kind "${kind:?}")
     [[ $NAMES == hosts ]] || options+=(--literal-names)
-    "$build/bin/pbs_momsim" "${options[@]}" "${@:2}"
+    "${launcher:-command}" "$build/bin/pbs_momsim" "${options[@]}" "${@:2}"
 }
 
 set_up_torque() {
@@ -78,6 +91,7 @@ set_up_torque() {
     # This also makes it save its database.
     client torque qmgr -c 'set server node_check_rate = 3600'
     stop torque
+    cp -a "$TORQUE_HOME/server_priv" "$scratch/new_server_priv"
 }
 
 # make_home SERVER [nodes [hierarchy]]
@@ -85,10 +99,14 @@ make_home() {
     local private=$scratch/$1/server_priv
     printf '127.0.0.1 localhost\n127.0.1.1 head\n' >/etc/hosts
     [[ $1 != torque || -d $private ]] || set_up_torque
-    [[ $1 == torque ]] || rm -rf "${scratch:?}/$1"
-    mkdir -p "$private"
-    rm -f "$private"/{nodes,mom_hierarchy}
-    [[ $NAMES != hosts ]] || momsim "$1" --print hosts >>/etc/hosts
+    if [[ $1 == torque ]]; then
+        rm -rf "$private"
+        cp -a "$scratch/new_server_priv" "$private"
+    else
+        rm -rf "${scratch:?}/$1"
+        mkdir -p "$private"
+    fi
+    [[ $# -lt 2 || $NAMES != hosts ]] || momsim "$1" --print hosts >>/etc/hosts
     (($# < 2)) || momsim "$1" --print nodes >"$private/nodes"
     (($# < 3)) || momsim "$1" --relay "$RELAY" --print hierarchy >"$private/mom_hierarchy"
 }
@@ -121,6 +139,16 @@ start() {
     start_time=$((${EPOCHREALTIME/./} - began))
 }
 
+# await WHAT COMMAND...
+await() {
+    local deadline=$((SECONDS + 120))
+    until "${@:2}" &>/dev/null; do
+        ((SECONDS < deadline)) || die "gave up waiting for $1"
+        sleep 0.1
+    done
+}
+
+# stop NAME...: servers, or anything else that is in `pid`.
 stop() {
     local server
     for server; do
