@@ -53,17 +53,28 @@ static bool read_options(struct options *options, int argc, char **argv)
     return optind == argc;
 }
 
-static bool stop_running_one(GError **error)
+static bool ask(const char *request, GError **error)
 {
-    g_autofree char *request = g_strdup_printf("%d|4|root|%d|", TRQAUTHD_STOP, getpid());
     int fd = trqauthd_connect();
 
     if (fd < 0)
         return fail_errno(error, "cannot connect to " TRQAUTHD_SOCKET);
 
-    bool has_stopped = trqauthd_ask(fd, request, error);
+    bool is_granted = trqauthd_ask(fd, request, error);
     close(fd);
-    return has_stopped;
+    return is_granted;
+}
+
+/* It ends at the next request. */
+static bool stop_running_one(GError **error)
+{
+    g_autofree char *stop = g_strdup_printf("%d|4|root|%d|", TRQAUTHD_STOP, getpid());
+    g_autofree char *ping = g_strdup_printf("%d|", TRQAUTHD_PING);
+
+    if (!ask(stop, error))
+        return false;
+    ask(ping, NULL);
+    return true;
 }
 
 static bool open_log(const struct options *options, GError **error)

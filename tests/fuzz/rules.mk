@@ -12,6 +12,9 @@ $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(BUILD)/obj/tests/fuzz/fuz
 	@mkdir -p $(@D)
 	$(link) -fsanitize=fuzzer
 
+$(BUILD)/fuzzers/script: $(call objects,src/cmds/qsub/*.c)
+$(BUILD)/fuzzers/script: private library_links := $(LIBMUSTER) $(library_links)
+
 run-fuzzer/%: $(BUILD)/fuzzers/%
 	@mkdir -p $(BUILD)/corpus/$*
 	@G_SLICE=always-malloc G_DEBUG=fatal-criticals $< -max_total_time=$(FUZZ_SECONDS) -timeout=20 \

@@ -108,6 +108,14 @@ static bool is_command(struct span line)
     return text.length > 0 && *text.bytes != '#' && *line.bytes != ':';
 }
 
+static bool resembles_directive(struct span text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+
+    return length > 0 && text.length > length && g_ascii_strncasecmp(text.bytes, prefix, length) == 0 &&
+           span_starts_with(without_indent((struct span){text.bytes + length, text.length - length}), SPAN("-"));
+}
+
 /* Appends `line`, and those in `rest` that continue it. Returns how many of those there were. */
 static unsigned append_continued(GString *out, struct span line, struct span *rest)
 {
@@ -140,6 +148,8 @@ bool script_visit_directives(GString *script, const char *prefix, directive_visi
         } else if (is_command(line)) {
             break;
         } else {
+            if (resembles_directive(words, prefix) && !visit(NULL, number, context))
+                return false;
             span_append(head, line);
         }
         used = script->len - rest.length;

@@ -11,7 +11,8 @@ GString *script_read(int fd, GError **error);
 /* Takes out a BOM and turns line endings into LF, but not those in a binary payload. Fails if it is no script. */
 bool script_clean(GString *script, GError **error);
 
-/* `words` is a directive without its prefix. Returning false ends the search. */
+/* `words` is a directive without its prefix, or NULL for a comment that would be one in other letter case. Returning
+ * false ends the search. */
 typedef bool directive_visitor(const char *words, unsigned line, void *context);
 
 /* Visits the lines that start with `prefix`, up to the first command. A directive that goes on after a backslash is

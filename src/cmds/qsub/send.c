@@ -70,9 +70,10 @@ static bool begin(struct sender *sender, GError **error)
 }
 
 /* The last chunk is shorter than the others, if need be empty, so that its reply says that the job is safe. */
-static bool send_script(const struct sender *sender, char *id, GError **error)
+static bool send_script(const struct sender *sender, const char *id, GError **error)
 {
-    struct batch_request request = {.type = sender->is_old_server ? BATCH_JOB_SCRIPT : BATCH_JOB_SCRIPT_2, .name = id};
+    struct batch_request request = {.type = sender->is_old_server ? BATCH_JOB_SCRIPT : BATCH_JOB_SCRIPT_2,
+                                    .name = (char *)id};
 
     for (size_t done = 0; done <= sender->script->len; done += BATCH_CHUNK_SIZE, request.number++) {
         g_autoptr(GBytes) chunk =
@@ -87,10 +88,10 @@ static bool send_script(const struct sender *sender, char *id, GError **error)
     return true;
 }
 
-static bool commit(const struct sender *sender, char *id, GError **error)
+static bool commit(const struct sender *sender, const char *id, GError **error)
 {
-    struct batch_request ready = {.type = BATCH_READY_TO_COMMIT, .name = id};
-    struct batch_request request = {.type = BATCH_COMMIT, .name = id};
+    struct batch_request ready = {.type = BATCH_READY_TO_COMMIT, .name = (char *)id};
+    struct batch_request request = {.type = BATCH_COMMIT, .name = (char *)id};
 
     return client_request(sender->client, &ready, NULL, error) && client_request(sender->client, &request, NULL, error);
 }

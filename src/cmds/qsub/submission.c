@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum { MAX_DIRECTIVES_SIZE = 256 << 10 };
+
 static bool put(struct submission *job, const char *name, const char *value)
 {
     job_options_put(job->options.attributes, name, value);
@@ -243,19 +245,28 @@ bool submission_apply(struct submission *job, const struct arguments *arguments,
 struct script_context {
     struct submission *job;
     const char *path;
+    const char *prefix;
+    size_t size; /* of the directives so far */
     GString *warnings;
     GError **error;
 };
 
 static bool apply_directive(const char *directive, unsigned line, void *data)
 {
-    const struct script_context *context = data;
+    struct script_context *context = data;
     g_autofree char *place = g_strdup_printf("%s:%u: ", context->path, line);
     g_autoptr(GError) cause = NULL;
     struct arguments arguments;
 
-    if (g_ascii_isalnum(*directive) || *directive == '_') /* as in #PBS_O_WORKDIR=... */
+    if (!directive)
+        g_string_append_printf(context->warnings, "%swarning: this is a comment, since a directive starts with %s\n",
+                               place, context->prefix);
+    if (!directive || g_ascii_isalnum(*directive) || *directive == '_') /* as in #PBS_O_WORKDIR=... */
         return true;
+    context->size += strlen(directive);
+    if (context->size > MAX_DIRECTIVES_SIZE)
+        return submission_stop(context->error, QSUB_FAILED, "%sthe directives are longer than %d KiB in all", place,
+                               MAX_DIRECTIVES_SIZE >> 10);
 
     g_auto(GStrv) words = arguments_split(directive, &cause);
     if (!words)
@@ -277,5 +288,5 @@ bool submission_apply_script(struct submission *job, GString *script, const char
     g_autofree char *prefix = g_strdup(job->prefix);
 
     return script_visit_directives(script, prefix, apply_directive,
-                                   &(struct script_context){job, path, warnings, error});
+                                   &(struct script_context){job, path, prefix, 0, warnings, error});
 }

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* One user's callers can take neither all descriptors, nor all threads, nor all privileged ports. */
-enum { MAX_CALLERS_OF_A_USER = 256, REQUEST_SECONDS = 10 };
+enum { MAX_CALLERS_OF_A_USER = 256, REQUEST_SECONDS = 10, LAST_CALL_SECONDS = 1 };
 
 static struct {
     struct event_base *base;
@@ -19,6 +19,7 @@ static struct {
     GHashTable *callers_by_user;
     char **servers;
     const char *active_server;
+    bool is_stopping;
 } desk;
 
 struct caller {
@@ -154,6 +155,15 @@ static void vouch(struct caller *caller)
         voucher_send(desk.base, caller->connection, caller->request.user, on_verdict, caller);
 }
 
+/* Torque's `trqauthd -d` follows its request with another, and fails if nobody answers that. */
+static void wind_down(void)
+{
+    if (desk.is_stopping)
+        desk_close();
+    event_base_loopexit(desk.base, &(struct timeval){.tv_sec = desk.is_stopping ? 0 : LAST_CALL_SECONDS});
+    desk.is_stopping = true;
+}
+
 static void serve(struct caller *caller)
 {
     enum trqauthd_request type = caller->request.type;
@@ -165,10 +175,8 @@ static void serve(struct caller *caller)
     } else if (type == TRQAUTHD_STOP && caller->peer.uid != 0) {
         turn_away(caller, PBSE_PERM, "only root may stop trqauthd");
     } else {
-        if (type == TRQAUTHD_STOP) {
-            desk_close();
-            event_base_loopexit(desk.base, NULL);
-        }
+        if (type == TRQAUTHD_STOP || desk.is_stopping)
+            wind_down();
         name_server(caller);
     }
 }
