@@ -35,7 +35,7 @@ struct server {
     atomic_int message_seconds; /* tcp_timeout */
     atomic_int idle_seconds;    /* tcp_incoming_timeout */
     atomic_bool accepts_ordinary_ports;
-    atomic_size_t unfinished_bytes;
+    atomic_size_t unfinished_bytes[2]; /* of strangers, and of trusted peers */
 
     pthread_mutex_t config_lock;
     struct config *config;

@@ -302,3 +302,58 @@ TEST_F(MarkFiles, ANodeThatIsDeletedAndCreatedAgainStartsClean)
     report("n01");
     EXPECT_TEXT(state_of("n01") + attribute_of("n01", "note"), "free");
 }
+
+TEST_F(NodeFiles, AChangeStartsFromWhatTheLineSaysByThen)
+{
+    start_server_with("n01 np=4 ib old\nn02 gpus=1\n");
+    write_file(nodes, "n01 np=4 ib old bigmem\nn02 gpus=8\n");
+    report("n02", {"state=free", "<gpu_status>", "gpuid=a", "gpuid=b", "</gpu_status>"});
+    qmgr("set node n01 properties += ssd, properties -= old");
+    EXPECT_SOON_TEXT(read_file(nodes), "n01 np=4 ib bigmem ssd\nn02 gpus=8\n");
+}
+
+TEST_F(NodeFiles, OnlyTheMarkThatIsChangedLeavesItsLine)
+{
+    start_server_with("n01 note=rack5\nn02 state=offline\n");
+    qmgr("set server dont_write_nodes_file = true");
+    pbsnodes({"-o", "n01"});
+    pbsnodes({"-N", "fan", "n02"});
+    EXPECT_TEXT(attribute_of("n01", "note"), "rack5");
+    EXPECT_TEXT(states(), "n01=down,offline n02=down,offline");
+    qmgr("unset server dont_write_nodes_file");
+    pbsnodes({"-c", "n02"});
+    EXPECT_SOON_TEXT(read_file(nodes), "n01 note=rack5\nn02\n");
+    EXPECT_TEXT(attribute_of("n02", "note"), "fan");
+}
+
+TEST_F(NodeFiles, AnOfflineHostStaysSoWhenItsBoardsChange)
+{
+    const pid_t server = start_server_with("n01 np=4 num_node_boards=2\n");
+
+    pbsnodes({"-o", "-N", "fan", "n01"});
+    write_file(nodes, "n01 np=3 num_node_boards=3\n");
+    kill(server, SIGHUP);
+    EXPECT_SOON_TEXT(states(), "n01-0=down,offline n01-1=down,offline n01-2=down,offline");
+    write_file(nodes, "n01 np=4\n");
+    kill(server, SIGHUP);
+    EXPECT_SOON_TEXT(states(), "n01=down,offline");
+    EXPECT_TEXT(attribute_of("n01", "note"), "fan");
+}
+
+TEST_F(NodeFiles, TheHierarchyMayNotNameABoard)
+{
+    write_file(nodes, "n01\nn02 np=4 num_node_boards=2\n");
+    write_file("server_priv/mom_hierarchy", "<path><level>n01</level>\n<level>n02-0</level></path>\n");
+    EXPECT_CONTAINS(check_home().err, "mom_hierarchy:2: n02-0 is a board");
+}
+
+TEST_F(NodeFiles, SlotsThatAreSetHoldOverNpDefault)
+{
+    const pid_t server = start_server_with("n01 np=2\n");
+
+    qmgr("set server np_default = 8");
+    stop(server);
+    start_server();
+    qmgr("set node n01 np = 2");
+    EXPECT_TEXT(attribute_of("n01", "np"), "2");
+}

@@ -244,3 +244,72 @@ TEST_F(AnyMom, ANewNodeLivesInMemoryUntilItIsEdited)
     start_server();
     EXPECT_TEXT(states(), "n01=down n03=down");
 }
+
+TEST_F(AnyMom, ANameThatAMomChoseGivesItsClientsNoRights)
+{
+    start_server_with("n01\n", {"-e"});
+    qmgr("set server managers = root@*.adm.example");
+    send_status("10.9.9.9", {"node=x", "uname=Linux zz.adm.example 6.1.0 #1 x86_64", "state=free"});
+    EXPECT_TEXT(state_of("zz.adm.example"), "free");
+    EXPECT_EQ(ask_once(remote_client("root", "10.9.9.9"), {MANAGER, "n01", {}, DELETE}).code, 15007);
+}
+
+TEST_F(AnyMom, ABoardTakesItsNameBackFromAnAdoptedMom)
+{
+    const pid_t server = start_server({"-e"});
+
+    send_status("10.9.9.9", {"node=n01-0", "uname=Linux n01-0 6.1.0 #1 x86_64", "state=free"});
+    write_file("server_priv/nodes", "n01 np=2 num_node_boards=2\n");
+    kill(server, SIGHUP);
+    EXPECT_SOON_TEXT(states(), "n01-0=down n01-1=down");
+}
+
+TEST_F(Senders, NodesThatSwapAddressesAreNotTakenForEachOther)
+{
+    start_server_with("n01\nn02\n");
+    report("n01");
+    report("n02");
+    write_file("/etc/hosts", replaced(replaced(read_file("/etc/hosts"), "10.1.0.1 n01", "10.1.0.2 n01"), "10.1.0.2 n02",
+                                      "10.1.0.1 n02"));
+    report("n01");
+    report("n02");
+    send_update("n01", DOWN_BIT);
+    EXPECT_TEXT(states(), "n01=down n02=free");
+}
+
+TEST_F(Senders, ARefusalIsAReasonOnlyOfANodeThatIsDown)
+{
+    start_server_with("n01\nn02\n");
+    report("n02");
+    deliver("n01", status_message({"node=n01"}).substr(0, 24) + "garbage");
+    send_status("10.9.9.9", {"node=n02", "state=down"});
+    EXPECT_CONTAINS(why("n01"), "report refused");
+    EXPECT_LACKS(why("n02"), "report refused");
+}
+
+TEST_F(Senders, StalledStrangersLeaveRoomForAMomsLargeReport)
+{
+    const Text stalled = status_message({"node=x", "a=" + Text(1000000, 'x')});
+    const Text large = status_message({"node=n01", "a=" + Text(400000, 'x'), "state=free"});
+
+    start_server_with("n01\n");
+    report("n01", {"state=busy"});
+    for (int i = 0; i < 280; i++)
+        send_bytes(connect_from("10.9.9.9", ORDINARY_PORT), stalled.substr(0, stalled.size() - 100));
+    EXPECT_SOON_CONTAINS(server_log(), "too many unfinished messages");
+
+    const int mom = connect_from("n01");
+    send_bytes(mom, large.substr(0, 300000));
+    EXPECT_TEXT(state_of("n01"), "busy");
+    send_bytes(mom, large.substr(300000));
+    EXPECT_TEXT(receive_to_end(mom), ACCEPTED);
+}
+
+TEST_F(Senders, ANoteThatRepeatsTheHealthErrorIsKeptWhole)
+{
+    start_server_with("n01\n");
+    report("n01", {"message=ERROR: disk", "state=free"});
+    pbsnodes({"-o", "-N", "ERROR: disk sdb, ticket 42", "n01"});
+    report("n01");
+    EXPECT_TEXT(attribute_of("n01", "note"), "ERROR: disk sdb, ticket 42");
+}

@@ -93,8 +93,11 @@ static bool parse_attribute(struct node_change *change, const struct admin_reque
     if (strcmp(entry->name, "ntype") == 0)
         return g_ascii_strcasecmp(attribute->value, "cluster") == 0 ||
                refuse_value(error, entry->name, "the only type is cluster");
-    if (!is_reported(entry->name))
-        g_ptr_array_add(change->definition_attributes, attribute);
+    if (is_reported(entry->name))
+        return true;
+    g_ptr_array_add(change->definition_attributes, attribute);
+    change->sets_values |= attribute->op == ATTRIBUTE_SET;
+    change->changes_slots |= strcmp(entry->name, "np") == 0;
     return true;
 }
 
@@ -112,25 +115,6 @@ bool node_change_parse(struct node_change *change, const struct admin_request *r
 void node_change_clear(struct node_change *change)
 {
     g_ptr_array_unref(change->definition_attributes);
-}
-
-static char *combine_lists(const char *old, const struct attribute *attribute)
-{
-    g_auto(GStrv) members = g_strsplit(old ? old : "", ",", -1);
-    g_auto(GStrv) given = g_strsplit(attribute->value, ",", -1);
-    g_autoptr(GHashTable) left_out = g_hash_table_new(g_str_hash, g_str_equal);
-    GString *list = g_string_new(NULL);
-
-    for (char **each = given; *each; each++)
-        if (g_strstrip(*each) && attribute->op == ATTRIBUTE_DECREASE)
-            g_hash_table_add(left_out, *each);
-    for (char **each = members; attribute->op != ATTRIBUTE_SET && *each; each++)
-        if (g_hash_table_add(left_out, *each))
-            g_string_append_printf(list, "%s%s", list->len ? "," : "", *each);
-    for (char **each = given; *each; each++)
-        if (**each && g_hash_table_add(left_out, *each))
-            g_string_append_printf(list, "%s%s", list->len ? "," : "", *each);
-    return g_string_free(list, FALSE);
 }
 
 static char *combine_numbers(const struct node_definition *definition, const char *key,
@@ -155,7 +139,8 @@ static bool apply_attribute(struct node_definition *definition, const struct att
     g_autoptr(GError) cause = NULL;
 
     if (strcmp(key, "properties") == 0 || strcmp(key, "acl") == 0)
-        value = combine_lists(old, attribute);
+        value = member_list_change(attribute->op == ATTRIBUTE_SET ? NULL : old, attribute->value,
+                                   attribute->op != ATTRIBUTE_DECREASE);
     else
         value =
             attribute->op == ATTRIBUTE_SET ? g_strdup(attribute->value) : combine_numbers(definition, key, attribute);

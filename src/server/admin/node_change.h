@@ -10,6 +10,8 @@ enum key_action { KEY_KEEP, KEY_ISSUE, KEY_REVOKE };
 /* It points into the request. */
 struct node_change {
     GPtrArray *definition_attributes;
+    bool sets_values; /* one of them has =, and not += or -= */
+    bool changes_slots;
     bool changes_state;
     unsigned state_clear;
     unsigned state_set;

@@ -39,10 +39,11 @@ static bool mark_note(const struct attribute *note, const struct node_view *view
     g_autoptr(GString) shown = g_string_new(NULL);
     struct span given = span_of(note->value);
 
-    /* `pbsnodes -A` sends back the note as it was shown, with the health error in it. */
+    /* `pbsnodes -A` sends back the note as it was shown, with the health error after it. */
     if (view)
         node_view_show_note(view, shown);
-    bool extends = note->op != ATTRIBUTE_SET || (shown->len && span_take(&given, span_of(shown->str)));
+    bool extends = note->op != ATTRIBUTE_SET ||
+                   (record->note && shown->len > strlen(record->note) && span_take(&given, span_of(shown->str)));
     g_autofree char *text = g_strconcat(extends && record->note ? record->note : "", given.bytes, NULL);
 
     if (strlen(text) > NODE_MAX_NOTE)
@@ -83,17 +84,29 @@ bool node_marks_plan_new(const struct planning *planning, const char *host, GErr
     return apply_marks(planning, NULL, record, error);
 }
 
-/* The node's record, with the marks that it has from its line or its host made its own. */
+static bool clears_offline(const struct node_change *change)
+{
+    return change->state_clear & ~change->state_set & NODE_OFFLINE;
+}
+
+/* The node's record, with the marks that it has from its host, or from a key that leaves its line, made its own. */
 static struct node_record *draft_with_inherited_marks(const struct planning *planning, const struct node_view *view)
 {
     struct node_record *record = node_record_draft(planning->cluster, view->name.text);
 
-    if (record->state != (view->state & RECORDED_BITS)) {
-        record->state = view->state & RECORDED_BITS;
-        set_text(&record->marked_by, view->definition->offline ? "the nodes file" : view->record->marked_by);
-        record->marked_at = view->definition->offline ? planning->now : view->record->marked_at;
+    if (view->record) {
+        record->state = view->record->state;
+        record->marked_at = view->record->marked_at;
+        set_text(&record->marked_by, view->record->marked_by);
+        set_text(&record->note, view->record->note);
     }
-    set_text(&record->note, node_view_own_note(view));
+    if (view->definition->offline && clears_offline(planning->change)) {
+        record->state |= NODE_OFFLINE;
+        record->marked_at = planning->now;
+        set_text(&record->marked_by, "the nodes file");
+    }
+    if (view->definition->note && planning->change->note)
+        set_text(&record->note, view->definition->note);
     return record;
 }
 
@@ -102,50 +115,53 @@ static bool plan_node(const struct planning *planning, const struct node_view *v
     const struct node_change *change = planning->change;
     struct node_record *record = draft_with_inherited_marks(planning, view);
     bool planned = !is_target || apply_marks(planning, view, record, error);
-    struct state_change state = {change->state_clear & REPORTED_BITS, change->state_set & REPORTED_BITS,
-                                 record->state & NODE_OFFLINE, planning->author};
+    bool is_offline = record->state & NODE_OFFLINE || (view->definition->offline && !clears_offline(change));
+    struct state_change state = {change->state_clear & REPORTED_BITS, change->state_set & REPORTED_BITS, is_offline,
+                                 planning->author};
 
     /* In the order that never lets the node look free in between. */
-    if (state.is_offline)
+    if (is_offline)
         plan_put_record(planning->plan, record);
     if (is_target && change->changes_state)
         plan_change_state(planning->plan, view->name.text, state);
-    if (!state.is_offline)
+    if (!is_offline)
         plan_put_record(planning->plan, record);
     return planned;
 }
 
-static bool has_marks(const struct node_record *record)
+/* A host's own marks hold for the boards that it may be given later, or for itself once it has none. When one board is
+ * marked apart, each board keeps them for itself. */
+static bool plan_host_of_boards(const struct planning *planning, const char *host, bool is_target, GError **error)
 {
-    return record->state || record->note || record->power != POWER_RUNNING;
+    struct node_record *record = node_record_draft(planning->cluster, host);
+
+    plan_put_record(planning->plan, record);
+    if (!is_target) {
+        record->state = 0;
+        set_text(&record->note, NULL);
+        return true;
+    }
+    mark_state(planning, record);
+    return !planning->change->note || mark_note(planning->change->note, NULL, record, error);
 }
 
 bool node_marks_plan(const struct planning *planning, const char *host, const char *board,
                      struct node_definition *definition, GError **error)
 {
-    struct node_record *host_record = node_record_draft(planning->cluster, host);
     struct selection *nodes = selection_new(planning->cluster, host);
     const struct node_view *view;
-    bool planned = true, from_host = false;
+    bool planned = true, has_boards = false;
 
     while (planned && (view = selection_next(nodes, VIEW_REPORTS))) {
-        bool is_target = !board || g_ascii_strcasecmp(board, view->name.text) == 0;
-        from_host = view->definition->board_count > 0 && has_marks(host_record);
-        if (is_target || from_host || definition->offline || definition->note)
-            planned = plan_node(planning, view, is_target, error);
+        has_boards = view->definition->board_count > 0;
+        planned = plan_node(planning, view, !board || g_ascii_strcasecmp(board, view->name.text) == 0, error);
     }
     selection_free(nodes);
-
-    definition->offline = false;
-    set_text(&definition->note, NULL);
-    if (from_host) {
-        host_record->state = 0;
-        host_record->power = POWER_RUNNING;
-        set_text(&host_record->note, NULL);
-        plan_put_record(planning->plan, node_record_ref(host_record));
-    }
-    node_record_unref(host_record);
-    return planned;
+    if (clears_offline(planning->change))
+        definition->offline = false;
+    if (planning->change->note)
+        set_text(&definition->note, NULL);
+    return planned && (!has_boards || plan_host_of_boards(planning, host, !board, error));
 }
 
 bool node_key_plan(const struct planning *planning, const char *host, GError **error)

@@ -16,8 +16,8 @@ struct planning {
 /* For a host that is being created. */
 bool node_marks_plan_new(const struct planning *planning, const char *host, GError **error);
 
-/* For all of a host's nodes, or only the board `board` if that is not NULL. Marks that its line in the nodes file gave
- * them move into their records, and out of `definition`. */
+/* For all of a host's nodes, or only the board `board` if that is not NULL. A mark of their line in the nodes file that
+ * is changed moves into their records, and out of `definition`. */
 bool node_marks_plan(const struct planning *planning, const char *host, const char *board,
                      struct node_definition *definition, GError **error);
 

@@ -47,7 +47,7 @@ static bool plan_create(const struct planning *planning, const char *name, GErro
                    (!node_change_has_marks(planning->change) || node_marks_plan_new(planning, name, error));
     plan_depend_on(planning->plan, name);
     if (planned)
-        plan_define(planning->plan, name, NULL, definition);
+        plan_define(planning->plan, name, NULL, definition, false);
     node_definition_unref(definition);
     return planned;
 }
@@ -90,8 +90,11 @@ static bool plan_set(const struct planning *planning, const struct host_view *ho
         planned = refuse_because(error, PBSE_IVALREQ, "%s has jobs, so its boards cannot change", host->name);
     if (planned && !node_definition_equal(definition, host->definition)) {
         planned = claim_board_names(planning, host->name, definition->board_count, error);
-        plan_define(planning->plan, host->name, host->is_in_file ? host->definition : NULL, definition);
+        plan_define(planning->plan, host->name, host->is_in_file ? host->definition : NULL, definition,
+                    !change->sets_values);
     }
+    if (change->changes_slots)
+        plan_reset_slots(planning->plan, host->name);
     node_definition_unref(definition);
     return planned;
 }
@@ -168,7 +171,7 @@ static void plan_reported_hardware(struct plan *plan, const struct config *confi
     /* Never lowered: a lost card must not be forgotten. */
     definition->gpus = MAX(definition->gpus, node->gpus);
     if (!node_definition_equal(definition, host->definition) && node_definition_check(definition, NULL))
-        plan_define(plan, host->name, host->definition, definition);
+        plan_define(plan, host->name, host->definition, definition, true);
     node_definition_unref(definition);
 }
 

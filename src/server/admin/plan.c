@@ -1,7 +1,7 @@
 #include "admin/plan.h"
 #include "nodefiles/keys.h"
 
-enum step_kind { STEP_DEFINE, STEP_DROP, STEP_RECORD, STEP_STATE };
+enum step_kind { STEP_DEFINE, STEP_RESET_SLOTS, STEP_DROP, STEP_RECORD, STEP_STATE };
 
 struct step {
     enum step_kind kind;
@@ -51,23 +51,50 @@ static void add_step(struct plan *plan, const char *name, struct step step)
     g_array_append_val(plan->steps, step);
 }
 
+static void add_edit(struct plan *plan, enum node_edit_kind kind, const char *host, const char *key, const char *value)
+{
+    g_ptr_array_add(plan->edits, node_edit_new(kind, host, key, value));
+}
+
+static void add_list_edits(struct plan *plan, const char *host, const char *key, const char *before, const char *after)
+{
+    g_autofree char *added = member_list_change(after, before, false);
+    g_autofree char *removed = member_list_change(before, after, false);
+
+    add_edit(plan, NODE_EDIT_REMOVE, host, key, removed);
+    add_edit(plan, NODE_EDIT_ADD, host, key, added);
+}
+
 void plan_define(struct plan *plan, const char *host, const struct node_definition *in_file,
-                 struct node_definition *definition)
+                 struct node_definition *definition, bool is_relative)
 {
     if (!in_file)
-        g_ptr_array_add(plan->edits, node_edit_new(NODE_EDIT_CREATE, host, NULL, NULL));
+        add_edit(plan, NODE_EDIT_CREATE, host, NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(file_keys); i++) {
-        g_autofree char *before = in_file ? node_definition_get(in_file, file_keys[i].name) : NULL;
-        g_autofree char *after = node_definition_get(definition, file_keys[i].name);
-        if (g_strcmp0(before, after) != 0)
-            g_ptr_array_add(plan->edits, node_edit_new(NODE_EDIT_SET, host, file_keys[i].name, after));
+        const char *key = file_keys[i].name;
+        g_autofree char *before = in_file ? node_definition_get(in_file, key) : NULL;
+        g_autofree char *after = node_definition_get(definition, key);
+
+        if (g_strcmp0(before, after) == 0)
+            continue;
+        if (is_relative && (strcmp(key, "properties") == 0 || strcmp(key, "acl") == 0))
+            add_list_edits(plan, host, key, before, after);
+        else if (is_relative && in_file && strcmp(key, "gpus") == 0 && definition->gpus > in_file->gpus)
+            add_edit(plan, NODE_EDIT_RAISE, host, key, after);
+        else
+            add_edit(plan, NODE_EDIT_SET, host, key, after);
     }
     add_step(plan, host, (struct step){STEP_DEFINE, .definition = node_definition_ref(definition)});
 }
 
+void plan_reset_slots(struct plan *plan, const char *host)
+{
+    add_step(plan, host, (struct step){.kind = STEP_RESET_SLOTS});
+}
+
 void plan_drop(struct plan *plan, const char *host)
 {
-    g_ptr_array_add(plan->edits, node_edit_new(NODE_EDIT_DELETE, host, NULL, NULL));
+    add_edit(plan, NODE_EDIT_DELETE, host, NULL, NULL);
     add_step(plan, host, (struct step){.kind = STEP_DROP});
 }
 
@@ -98,6 +125,9 @@ void plan_install(const struct plan *plan, struct cluster *cluster, struct momen
         switch (step->kind) {
         case STEP_DEFINE:
             cluster_define(cluster, step->name, step->definition, now);
+            break;
+        case STEP_RESET_SLOTS:
+            cluster_reset_slots(cluster, step->name);
             break;
         case STEP_DROP:
             cluster_drop(cluster, step->name, now);

@@ -17,9 +17,13 @@ void plan_free(struct plan *plan);
 
 void plan_depend_on(struct plan *plan, const char *name);
 
-/* `in_file` is what the nodes files say of the host now, or NULL if they do not have it. */
+/* `in_file` is what the nodes files say of the host, as last read, or NULL if they do not have it. With `is_relative`,
+ * lists are added to and taken from, and gpus only raised, whatever the files have come to say since. */
 void plan_define(struct plan *plan, const char *host, const struct node_definition *in_file,
-                 struct node_definition *definition);
+                 struct node_definition *definition, bool is_relative);
+
+/* Gives its nodes the slots of their definition, whatever np_default or a report made of them. */
+void plan_reset_slots(struct plan *plan, const char *host);
 void plan_drop(struct plan *plan, const char *host);
 
 /* Takes over the reference. */

@@ -2,13 +2,16 @@
 #include "error.h"
 #include "nodefiles/hierarchy.h"
 #include "nodefiles/mark_files.h"
+#include "nodefiles/name_table.h"
+#include "nodefiles/survey.h"
 
 #define NODE_KIND "node"
 #define EDIT_KIND "edit"
 #define META_KIND "meta"
 
 static const char *const edit_kinds[] = {
-    [NODE_EDIT_CREATE] = "create", [NODE_EDIT_DELETE] = "delete", [NODE_EDIT_SET] = "set"};
+    [NODE_EDIT_CREATE] = "create", [NODE_EDIT_DELETE] = "delete", [NODE_EDIT_SET] = "set",
+    [NODE_EDIT_ADD] = "add",       [NODE_EDIT_REMOVE] = "remove", [NODE_EDIT_RAISE] = "raise"};
 
 void saved_put_record(struct store_batch *batch, const struct node_record *record)
 {
@@ -65,7 +68,7 @@ static bool load_edit(void *data, const char *name, const GPtrArray *attributes,
         journal->first_number = g_ascii_strtoull(name, NULL, 10);
     for (size_t kind = 0; kind < G_N_ELEMENTS(edit_kinds); kind++) {
         const char *node = attribute_list_find(attributes, edit_kinds[kind]);
-        if (node && (key || kind != NODE_EDIT_SET)) {
+        if (node && (key || kind < NODE_EDIT_SET)) {
             g_ptr_array_add(journal->edits, node_edit_new(kind, node, key, attribute_list_find(attributes, "value")));
             return true;
         }
@@ -118,6 +121,26 @@ static bool add_fault(GError **error, GError *fault)
     return *error == NULL;
 }
 
+/* A name that only the hierarchy has becomes a host, so it must not be a board's. */
+static void check_hierarchy_names(const struct saved_files *files, const char *path, GError **error)
+{
+    g_autoptr(GHashTable) board_hosts = name_table_new(NULL);
+
+    for (guint i = 0; i < files->entries->len; i++) {
+        const struct node_entry *entry = &g_array_index(files->entries, struct node_entry, i);
+        if (entry->definition->board_count)
+            g_hash_table_insert(board_hosts, entry->name, entry->definition);
+    }
+    for (guint i = 0; g_hash_table_size(board_hosts) && i < files->hierarchy->len && !*error; i++) {
+        const struct hierarchy_place *place = &g_array_index(files->hierarchy, struct hierarchy_place, i);
+        unsigned board;
+        g_autofree char *host = board_name_split(place->name, &board);
+        const struct node_definition *definition = host ? g_hash_table_lookup(board_hosts, host) : NULL;
+        if (definition && board < definition->board_count)
+            fail(error, "%s:%u: %s is a board; name its host, %s", path, place->line, place->name, host);
+    }
+}
+
 bool saved_files_load(struct saved_files *files, const char *private_folder, const struct journal *journal,
                       GError **error)
 {
@@ -126,6 +149,8 @@ bool saved_files_load(struct saved_files *files, const char *private_folder, con
 
     files->entries = node_files_load(private_folder, journal->edits, error);
     files->hierarchy = hierarchy_load(hierarchy, &fault);
+    if (files->entries && files->hierarchy)
+        check_hierarchy_names(files, hierarchy, &fault);
     return add_fault(error, fault);
 }
 

@@ -92,9 +92,10 @@ static bool is_owned_by(const struct job *job, const char *users)
 
 static bool has_holds(const struct job *job, const char *letters)
 {
-    unsigned held, wanted;
-
-    return holds_parse(job_get(job, JOB_HOLD_TYPES), &held) && holds_parse(letters, &wanted) && held == wanted;
+    for (const char *letter = "soul"; *letter; letter++)
+        if (job_has_hold(job, *letter) != (strchr(letters, *letter) != NULL))
+            return false;
+    return true;
 }
 
 /* As qselect orders them: n > s > c=minutes > c > u. */

@@ -103,6 +103,7 @@ void array_add(struct engine *engine, struct job *draft, const GArray *indexes, 
 
     array->phase = PHASE_QUEUED;
     job_set(array, JOB_DEPEND, NULL); /* its members do the waiting */
+    job_set(array, JOB_QTIME, NULL);
     job_set_number(array, JOB_ETIME, engine->now.wall);
     job_set_number(array, JOB_ARRAY_SIZE, indexes->len);
     job_set_number(array, JOB_ARRAY_SLOT_LIMIT, slot_limit);

@@ -80,10 +80,12 @@ bool control_serve_signal(struct engine *engine, struct admin_request *request, 
 bool control_serve_rerun(struct engine *engine, struct admin_request *request, GError **error)
 {
     struct entry *entry = find_running(engine, request, error);
-    bool is_forced = target_option(request, "force") && request->privilege >= PRIVILEGE_OPERATOR;
+    bool is_forced = target_option(request, "force") != NULL;
 
     if (!entry)
         return false;
+    if (request->privilege < PRIVILEGE_OPERATOR)
+        return refuse_because(error, PBSE_PERM, "only an operator may rerun a job");
     if (job_get(entry->job, JOB_INTERACTIVE) || (!job_flag(entry->job, JOB_RERUNABLE) && !is_forced))
         return refuse(error, PBSE_NORERUN);
     if (g_strcmp0(job_get(entry->job, JOB_STOP), STOP_DELETE) == 0)

@@ -1,17 +1,27 @@
 /* qdel. */
 #include "engine/engine_private.h"
 
+/* An extension that is no option is a message for the job's owner. */
+static const char *message_of(const struct admin_request *request)
+{
+    static const char *const options[] = {"deldelay=", "delpurge=", "delasync", "array_range=", "purgecomplete="};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+        if (target_option(request, options[i]))
+            return NULL;
+    return request->batch->extension && *request->batch->extension ? request->batch->extension : NULL;
+}
+
 static void note_deletion(struct engine *engine, const struct entry *entry, const struct admin_request *request)
 {
+    const char *message = message_of(request);
+    g_autofree char *text =
+        g_strconcat("Job deleted at request of ", request->author, message ? ": " : NULL, message, NULL);
+
     outbox_account(engine, ACCOUNT_DELETED, entry->job, request->author);
-    outbox_log(engine, entry->job->id, "Job deleted at request of %s", request->author);
-    if (!span_equal(job_owner_name(entry->job), span_of(request->user))) {
-        const char *extension = request->batch->extension;
-        bool is_message = extension && !strchr(extension, '=') && !g_str_has_prefix(extension, "delasync");
-        g_autofree char *text = g_strdup_printf("Job deleted at request of %s%s%s", request->author,
-                                                is_message ? "\n" : "", is_message ? extension : "");
+    outbox_log(engine, entry->job->id, "%s", text);
+    if (!span_equal(job_owner_name(entry->job), span_of(request->user)))
         outbox_mail(engine, entry, MAIL_DELETED, text);
-    }
 }
 
 static long kill_delay(const struct engine *engine, const struct job *job, const struct admin_request *request)
@@ -121,6 +131,8 @@ bool delete_serve(struct engine *engine, struct admin_request *request, GError *
 
     if (ended_by && request->privilege < PRIVILEGE_OPERATOR)
         return refuse_because(error, PBSE_PERM, "only an operator may purge completed jobs");
+    if (message_of(request) && request->privilege < PRIVILEGE_OPERATOR)
+        return refuse_because(error, PBSE_PERM, "must have operator or manager privilege to use -m parameter");
     if (ended_by)
         serve_all(engine, request, MAX(g_ascii_strtoll(ended_by, NULL, 10), 1));
     else if (g_ascii_strcasecmp(request->batch->name, "all") == 0)

@@ -69,6 +69,7 @@ void engine_begin_round(struct engine *engine, struct config *config, struct mom
 {
     engine->now = now;
     engine->batch = store_batch_new();
+    machines_set_time(engine->machines, now.wall);
     if (config != engine->config)
         take_config(engine, config);
     node_link_refresh(engine);

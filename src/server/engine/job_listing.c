@@ -43,7 +43,7 @@ static bool passes(const struct job *job, const struct filter *filter)
 {
     return (!filter->owner || span_equal(job_owner_name(job), span_of(filter->owner))) &&
            (!filter->queue || g_strcmp0(job_get(job, JOB_QUEUE), filter->queue) == 0) &&
-           (!filter->in_execution_queues || g_strcmp0(job_get(job, JOB_QUEUE_TYPE), "R") != 0) &&
+           (!filter->in_execution_queues || !job_is_in_routing_queue(job)) &&
            (!filter->criteria || admission_matches(job, filter->criteria));
 }
 
@@ -100,7 +100,7 @@ static GArray *find_jobs(struct board *board, const struct config *config, const
     if (*id && *id != '@' && !queue)
         return find_one(board, id, arrays, filter.owner, error);
     if (queue && !config_queue(config, queue)) {
-        refuse(error, PBSE_UNKQUE);
+        refuse_attribute(error, PBSE_UNKQUE, "destination", NULL);
         return NULL;
     }
     if (filter.criteria && !admission_check_criteria(config, filter.criteria, error))

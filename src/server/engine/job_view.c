@@ -64,19 +64,16 @@ static void show_comment(struct job_view *view, const struct posting *posting, c
     join(out, view->notes.waits ? waits_explain(view->notes.waits, posting->job) : NULL, "; ", stored);
 }
 
-/* A dependency shows as a system hold, and an array's slot limit as a hold of its own kind. */
 static void show_holds(struct job_view *view G_GNUC_UNUSED, const struct posting *posting, const char *stored,
                        GString *out)
 {
-    const struct job *job = posting->job;
-    bool is_dependent = job_get(job, JOB_DEPEND) != NULL, is_slot_held = job_flag(job, JOB_SLOT_HELD);
+    size_t start = out->len;
 
-    if (!(is_dependent || is_slot_held) || g_strcmp0(stored, "n") != 0)
-        span_append(out, span_of(stored));
-    if (is_dependent && !(stored && strchr(stored, 's')))
-        g_string_append_c(out, 's');
-    if (is_slot_held)
-        g_string_append_c(out, 'a');
+    for (const char *letter = "soul"; *letter; letter++)
+        if (job_has_hold(posting->job, *letter))
+            g_string_append_c(out, *letter);
+    if (out->len == start && stored)
+        g_string_append_c(out, 'n');
 }
 
 static void show_exec_host(struct job_view *view, const struct posting *posting G_GNUC_UNUSED, const char *stored,
@@ -107,7 +104,7 @@ static void show_remaining(struct job_view *view, const struct posting *posting,
                            GString *out)
 {
     const struct job *job = posting->job;
-    int64_t limit = phases[job->phase].state == STATE_RUNNING ? job_resource_seconds(job, "walltime") : 0;
+    int64_t limit = phase_holds_slots(job->phase) ? job_resource_seconds(job, "walltime") : 0;
 
     if (limit > 0)
         g_string_append_printf(out, "%" G_GINT64_FORMAT, limit - (view->now - job_number(job, JOB_START_TIME)));

@@ -128,14 +128,8 @@ static struct job *install(struct engine *engine, struct entry *entry, struct jo
 {
     struct job *old = entry->job;
 
-    if (old) {
-        scheduler_remove_job(engine->scheduler, old);
-        machines_remove_job(engine->machines, old);
-    }
-    if (job) {
-        machines_add_job(engine->machines, job);
-        scheduler_add_job(engine->scheduler, job);
-    }
+    machines_replace_job(engine->machines, old, job);
+    scheduler_replace_job(engine->scheduler, old, job);
     if (g_strcmp0(counted_queue(old), counted_queue(job)) != 0) {
         count_in_census(engine, old, -1);
         count_in_census(engine, job, 1);
@@ -192,6 +186,7 @@ void registry_load(struct engine *engine, struct job *job)
 
     install(engine, entry, job);
     engine->last_rank = MAX(engine->last_rank, job_number(job, JOB_QUEUE_RANK));
+    entry->has_new_dependents = g_hash_table_contains(engine->dependents, &entry->key);
     repost(engine, entry);
     registry_review_soon(engine, entry);
 }
@@ -226,6 +221,7 @@ struct entry *registry_add(struct engine *engine, struct job *draft)
     struct entry *entry = entry_for(engine, draft->key);
 
     job_set_number(draft, JOB_QUEUE_RANK, ++engine->last_rank);
+    entry->has_new_dependents = g_hash_table_contains(engine->dependents, &entry->key);
     registry_change(engine, entry, draft);
     return entry;
 }

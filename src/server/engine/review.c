@@ -5,18 +5,11 @@
 
 enum { ROUTE_RETRY_SECONDS = 30 };
 
-static bool has_hold(const struct job *job)
-{
-    const char *holds = job_get(job, JOB_HOLD_TYPES);
-
-    return (holds && strpbrk(holds, "uos")) || job_flag(job, JOB_SLOT_HELD);
-}
-
 static enum job_phase pending_phase(const struct job *job, time_t now)
 {
     if (job_get(job, JOB_DEPEND))
         return PHASE_DEPENDENT;
-    if (has_hold(job))
+    if (job_has_hold(job, 'u') || job_has_hold(job, 'o') || job_has_hold(job, 's') || job_has_hold(job, 'l'))
         return PHASE_HELD;
     return job_number(job, JOB_EXECUTION_TIME) > now ? PHASE_WAITING : PHASE_QUEUED;
 }
@@ -25,7 +18,7 @@ void review_settle_phase(struct job *draft, time_t now)
 {
     draft->phase = pending_phase(draft, now);
     /* etime is since when it has been free to run. */
-    if (draft->phase != PHASE_QUEUED)
+    if (draft->phase != PHASE_QUEUED || job_is_in_routing_queue(draft))
         job_set(draft, JOB_ETIME, NULL);
     else if (!job_get(draft, JOB_ETIME))
         job_set_number(draft, JOB_ETIME, now);
@@ -48,6 +41,7 @@ static time_t route(struct engine *engine, struct entry *entry)
     switch (admission_route(engine->config, &draft, &census, engine->now.wall, &error)) {
     case ROUTING_DONE:
         job_set_number(draft, JOB_QTIME, engine->now.wall);
+        review_settle_phase(draft, engine->now.wall);
         registry_change(engine, entry, draft);
         outbox_account(engine, ACCOUNT_QUEUED, entry->job, NULL);
         outbox_log(engine, entry->job->id, "enqueuing into %s", job_get(entry->job, JOB_QUEUE));
@@ -98,7 +92,7 @@ static time_t review_pending(struct engine *engine, struct entry *entry)
     }
 
     time_t due = earlier(retry_at, job->phase == PHASE_WAITING ? job_number(job, JOB_EXECUTION_TIME) : 0);
-    return g_strcmp0(job_get(job, JOB_QUEUE_TYPE), "R") == 0 ? earlier(due, route(engine, entry)) : due;
+    return job_is_in_routing_queue(job) ? earlier(due, route(engine, entry)) : due;
 }
 
 static time_t review_finished(struct engine *engine, struct entry *entry)

@@ -132,8 +132,7 @@ static bool check_runnable(const struct entry *entry, GError **error)
         return refuse_because(error, PBSE_BADSTATE, "job already running");
     if (job->phase != PHASE_QUEUED && job->phase != PHASE_WAITING)
         return target_refuse_phase(entry, error);
-    return g_strcmp0(job_get(job, JOB_QUEUE_TYPE), "R") != 0 ||
-           refuse_because(error, PBSE_IVALREQ, "the job is in a routing queue");
+    return !job_is_in_routing_queue(job) || refuse_because(error, PBSE_IVALREQ, "the job is in a routing queue");
 }
 
 bool start_serve_run(struct engine *engine, struct admin_request *request, GError **error)

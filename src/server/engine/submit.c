@@ -22,10 +22,21 @@ static bool check_feasible(struct engine *engine, const struct job *draft, GErro
 {
     const struct settings *queue = config_queue(engine->config, job_get(draft, JOB_QUEUE));
 
-    return g_strcmp0(job_get(draft, JOB_QUEUE_TYPE), "R") == 0 ||
-           settings_get(queue, "resources_available", "nodect") ||
+    return job_is_in_routing_queue(draft) || settings_get(queue, "resources_available", "nodect") ||
            settings_get(config_server(engine->config), "resources_available", "nodect") ||
            allocator_is_feasible(engine->machines, draft, error);
+}
+
+/* So that qsub hears of a job that no queue will take, and an array is routed as one. */
+static bool route_at_once(struct engine *engine, struct job **draft, const struct census *census, GError **error)
+{
+    enum routing routing = ROUTING_DONE;
+
+    job_set_number(*draft, JOB_QTIME, engine->now.wall);
+    review_settle_phase(*draft, engine->now.wall);
+    while (routing == ROUTING_DONE && job_is_in_routing_queue(*draft))
+        routing = admission_route(engine->config, draft, census, engine->now.wall, error);
+    return routing != ROUTING_NOWHERE;
 }
 
 static bool check(struct engine *engine, const struct admin_request *request, struct arrival *arrival, GError **error)
@@ -43,7 +54,7 @@ static bool check(struct engine *engine, const struct admin_request *request, st
         return refuse_because(error, PBSE_MAXQUED, "a server holds at most %d jobs", MAX_JOBS);
     return admission_enqueue(engine->config, arrival->draft, request->submission->destination, request->privilege,
                              &census, error) &&
-           check_feasible(engine, arrival->draft, error) &&
+           route_at_once(engine, &arrival->draft, &census, error) && check_feasible(engine, arrival->draft, error) &&
            depend_register(engine, arrival->draft, request, false, error);
 }
 
@@ -71,7 +82,6 @@ static void give_id(struct engine *engine, struct job *draft, bool is_array)
 
 void submit_enter(struct engine *engine, struct job *draft)
 {
-    job_set_number(draft, JOB_QTIME, engine->now.wall);
     review_settle_phase(draft, engine->now.wall);
     outbox_account(engine, ACCOUNT_QUEUED, registry_add(engine, draft)->job, NULL);
 }

@@ -200,6 +200,19 @@ bool job_answers_to(const struct job *job, struct span suffix)
     return job_suffixes_agree(span_of(dot ? dot + 1 : NULL), suffix);
 }
 
+bool job_has_hold(const struct job *job, char letter)
+{
+    if (letter == 'l')
+        return job_flag(job, JOB_SLOT_HELD);
+    return strchr(span_of(job_get(job, JOB_HOLD_TYPES)).bytes, letter) ||
+           (letter == 's' && phase_is_pending(job->phase) && job_get(job, JOB_DEPEND));
+}
+
+bool job_is_in_routing_queue(const struct job *job)
+{
+    return g_strcmp0(job_get(job, JOB_QUEUE_TYPE), "R") == 0;
+}
+
 bool job_has_succeeded(const struct job *job)
 {
     return job->phase == PHASE_COMPLETE && job_get(job, JOB_START_TIME) &&

@@ -72,6 +72,11 @@ struct span job_owner_name(const struct job *job);
 /* Whether an id with its number and this suffix means it. */
 bool job_answers_to(const struct job *job, struct span suffix);
 
+/* `letter` is u, o or s, or l for its array's slot limit. A dependency counts as s. */
+bool job_has_hold(const struct job *job, char letter);
+
+bool job_is_in_routing_queue(const struct job *job);
+
 /* It has run, and exited with 0. */
 bool job_has_succeeded(const struct job *job);
 

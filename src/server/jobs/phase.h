@@ -55,6 +55,12 @@ static inline bool phase_is_placed(enum job_phase phase)
     return phase >= PHASE_STARTING && phase <= PHASE_EXITING;
 }
 
+/* A suspended job leaves its slots to others; so does one that is exiting, since it may have been suspended. */
+static inline bool phase_holds_slots(enum job_phase phase)
+{
+    return phase == PHASE_STARTING || phase == PHASE_RUNNING;
+}
+
 static inline bool phase_is_over(enum job_phase phase)
 {
     return phase >= PHASE_COMPLETE;

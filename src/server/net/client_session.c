@@ -173,6 +173,7 @@ enum step session_serve(struct client_session *session, GString *out)
     struct config *config = server_config(session_server(session));
     session->privilege = access_privilege(config, &client);
     config_unref(config);
+    session->connection->is_trusted = session->privilege >= PRIVILEGE_USER;
     if (access_require(session->privilege, service->privilege, &error))
         return service->serve(session, out);
     log_throttled(LOG_CLASS_SECURITY, LOG_OBJECT_REQUEST, session->identity.author, "access", "request refused: %s",

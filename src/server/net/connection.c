@@ -7,9 +7,7 @@
 enum {
     TURNS_AT_ONCE = 16, /* then the loop's other connections have theirs */
     MAX_RETRY_DOUBLINGS = 6,
-    /* While all unfinished messages together hold more than the first, none may hold more than the second. */
-    MAX_UNFINISHED_BYTES = 256 << 20,
-    SMALL_MESSAGE_BYTES = 16 << 10,
+    MAX_UNFINISHED_BYTES = 256 << 20, /* of all strangers together, and again of all trusted peers */
 };
 
 static void on_event(evutil_socket_t fd, short what, void *data);
@@ -31,13 +29,18 @@ static void free_buffer(GString **buffer)
         g_string_free(g_steal_pointer(buffer), TRUE);
 }
 
-/* Returns how much all connections hold now, or 0 if this one holds what it did. */
+/* Returns how much all connections of its kind hold now, or 0 if this one holds what it did. */
 static size_t count_unfinished(struct connection *connection, size_t bytes)
 {
-    size_t change = bytes - connection->counted_bytes;
+    size_t total = 0;
 
-    connection->counted_bytes = bytes;
-    return change ? atomic_fetch_add(&connection->loop->server->unfinished_bytes, change) + change : 0;
+    for (int kind = 0; kind < 2; kind++) {
+        size_t change = (kind == connection->is_trusted ? bytes : 0) - connection->counted_bytes[kind];
+        connection->counted_bytes[kind] += change;
+        if (change)
+            total = atomic_fetch_add(&connection->loop->server->unfinished_bytes[kind], change) + change;
+    }
+    return total;
 }
 
 static void end_connection(struct connection *connection, const char *cause)
@@ -92,7 +95,7 @@ static void wait_for_input(struct connection *connection)
     size_t held = connection->held_bytes + (connection->input ? connection->input->len : 0);
 
     free_buffer(&connection->output);
-    if (count_unfinished(connection, held) > MAX_UNFINISHED_BYTES && held > SMALL_MESSAGE_BYTES) {
+    if (count_unfinished(connection, held) > MAX_UNFINISHED_BYTES && held > CONNECTION_SMALL_MESSAGE) {
         abandon(connection, "the server holds too many unfinished messages", "the server was short of memory");
         return;
     }
@@ -265,8 +268,9 @@ static void drive(struct connection *connection)
     for (int turn = 0; flush(connection); turn++) {
         struct span received = SPAN("");
 
-        /* A step that gives up the loop anyway is never put off: a suspended connection must have no event. */
-        if (turn >= TURNS_AT_ONCE && connection->step <= STEP_AGAIN) {
+        bool keeps_loop =
+            connection->step == STEP_IDLE || connection->step == STEP_READ || connection->step == STEP_AGAIN;
+        if (turn >= TURNS_AT_ONCE && keeps_loop) {
             wait_for(connection, 0, 0);
             return;
         }

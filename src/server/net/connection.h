@@ -41,6 +41,7 @@ struct connection {
     const struct protocol *protocol;
     void *session;     /* the protocol's, zeroed at first */
     size_t held_bytes; /* the protocol's count of what it keeps of an unfinished message */
+    bool is_trusted;   /* the protocol's word; strangers cannot use up the room of those who are */
 
     enum step step;
     GString *input;
@@ -49,9 +50,12 @@ struct connection {
     size_t output_sent;
     struct event *event;
     int64_t deadline_ms; /* for the message that is arriving, or 0 */
-    size_t counted_bytes;
+    size_t counted_bytes[2];
     unsigned retries;
 };
+
+/* Past this much of an unfinished message, it matters whether the peer is trusted. */
+enum { CONNECTION_SMALL_MESSAGE = 16 << 10 };
 
 /* Serves `fd` until it ends. */
 void connection_open(struct loop *loop, int fd, const union socket_address *peer);

@@ -17,7 +17,6 @@ struct mom_session {
     struct message message;
     struct link *link; /* NULL on a plain connection */
     bool is_whole;
-    bool is_known; /* the sender, to have the right to send much */
 };
 
 static void begin_link(struct connection *connection, struct mom_session *session)
@@ -27,6 +26,7 @@ static void begin_link(struct connection *connection, struct mom_session *sessio
 
     sender->keyed_node = connection->keyed_node;
     sender->key = connection->key;
+    connection->is_trusted = true;
     session->link = link_open(connection);
     sender->link = link_number(session->link);
     setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
@@ -41,15 +41,16 @@ static enum step refuse_message(struct connection *connection, const char *cause
     return STEP_CLOSE;
 }
 
-static enum step await_rest(struct connection *connection, struct mom_session *session)
+static enum step await_rest(struct connection *connection, struct mom_session *session, const struct dis_reader *in)
 {
+    size_t held = session->message.size + (size_t)(in->end - in->at);
+
     connection->held_bytes = session->message.size;
-    if (session->message.size > MAX_STRANGER_BYTES && !session->is_known) {
-        session->is_known =
+    if (held > CONNECTION_SMALL_MESSAGE && !connection->is_trusted)
+        connection->is_trusted =
             cluster_knows_sender(connection->loop->server->cluster, &session->sender, &session->message);
-        if (!session->is_known)
-            return refuse_message(connection, "more than 1 MiB from a sender that is not trusted");
-    }
+    if (session->message.size > MAX_STRANGER_BYTES && !connection->is_trusted)
+        return refuse_message(connection, "more than 1 MiB from a sender that is not trusted");
     return STEP_READ;
 }
 
@@ -100,7 +101,7 @@ static enum step advance(struct connection *connection, struct dis_reader *in, G
         return take_batch_message(connection, session->link, in, out);
     switch (message_decode(&session->message, in)) {
     case DIS_SHORT:
-        return await_rest(connection, session);
+        return await_rest(connection, session, in);
     case DIS_BAD:
         return refuse_message(connection, in->fault);
     case DIS_OK:

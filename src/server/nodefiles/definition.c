@@ -189,3 +189,19 @@ bool node_name_check(const char *name, GError **error)
         return fail(error, "the node name %s is longer than %d bytes", quoted(span_of(name)).text, NODE_MAX_NAME);
     return !all_digits || fail(error, "the node name %s is only digits", quoted(span_of(name)).text);
 }
+
+char *member_list_change(const char *list, const char *others, bool adds)
+{
+    g_autofree char *both = g_strconcat(list ? list : "", ",", adds ? others : NULL, NULL);
+    g_auto(GStrv) members = g_strsplit(both, ",", -1);
+    g_auto(GStrv) removed = g_strsplit(adds || !others ? "" : others, ",", -1);
+    g_autoptr(GHashTable) left_out = g_hash_table_new(g_str_hash, g_str_equal);
+    GString *changed = g_string_new(NULL);
+
+    for (char **each = removed; *each; each++)
+        g_hash_table_add(left_out, g_strstrip(*each));
+    for (char **each = members; *each; each++)
+        if (*g_strstrip(*each) && g_hash_table_add(left_out, *each))
+            g_string_append_printf(changed, "%s%s", changed->len ? "," : "", *each);
+    return g_string_free(changed, FALSE);
+}

@@ -53,6 +53,9 @@ bool node_definition_set(struct node_definition *definition, const char *key, co
 /* A key's value as node_definition_set takes it, or NULL if it has the default. The caller frees it. */
 char *node_definition_get(const struct node_definition *definition, const char *key);
 
+/* The members of `list`, which may be NULL, with those of `others` added or removed. All are joined by commas. */
+char *member_list_change(const char *list, const char *others, bool adds);
+
 /* Checks that the keys agree with each other, once all are set. */
 bool node_definition_check(const struct node_definition *definition, GError **error);
 

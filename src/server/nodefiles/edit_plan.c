@@ -44,7 +44,7 @@ static struct history *history_of(struct planner *planner, const char *name)
  * finds the node in the file, end as the first try did. */
 static void history_add(struct history *history, struct node_edit *edit)
 {
-    if (edit->kind == NODE_EDIT_SET) {
+    if (edit->kind != NODE_EDIT_CREATE && edit->kind != NODE_EDIT_DELETE) {
         g_ptr_array_add(history->settings, edit);
     } else if (edit->kind == NODE_EDIT_DELETE || !history->creation) {
         history->deleted |= edit->kind == NODE_EDIT_DELETE;
@@ -101,6 +101,19 @@ static bool boards_fit(const struct planner *planner, const char *host, const st
            node_definition_check(after, NULL);
 }
 
+static void apply_setting(struct node_definition *definition, const struct node_edit *edit)
+{
+    g_autofree char *old = edit->kind == NODE_EDIT_SET ? NULL : node_definition_get(definition, edit->key);
+    g_autofree char *list = NULL;
+
+    if (edit->kind == NODE_EDIT_ADD || edit->kind == NODE_EDIT_REMOVE) {
+        list = member_list_change(old, edit->value, edit->kind == NODE_EDIT_ADD);
+        node_definition_set(definition, edit->key, *list ? list : NULL, NULL);
+    } else if (!old || (edit->value && g_ascii_strtoull(old, NULL, 10) < g_ascii_strtoull(edit->value, NULL, 10))) {
+        node_definition_set(definition, edit->key, edit->value, NULL);
+    }
+}
+
 static struct node_definition *with_settings(const struct node_definition *before, const GPtrArray *settings,
                                              bool reshape_boards)
 {
@@ -111,7 +124,7 @@ static struct node_definition *with_settings(const struct node_definition *befor
         const struct file_key *key = file_key_find(span_of(edit->key));
 
         if (key && (reshape_boards || !key->shapes_boards))
-            node_definition_set(after, edit->key, edit->value, NULL);
+            apply_setting(after, edit);
     }
     return after;
 }

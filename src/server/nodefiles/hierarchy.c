@@ -65,7 +65,7 @@ static bool add_place(struct reader *reader, struct span word, GError **error)
     if (!node_name_check(name, error))
         return false;
 
-    struct hierarchy_place place = {g_steal_pointer(&name), (uint16_t)port, reader->path, reader->level};
+    struct hierarchy_place place = {g_steal_pointer(&name), (uint16_t)port, reader->path, reader->level, reader->line};
     g_array_append_val(reader->places, place);
     reader->level_has_names = true;
     return true;

@@ -10,6 +10,7 @@ struct hierarchy_place {
     uint16_t port; /* 0 unless the file says name:port */
     unsigned path;
     unsigned level;
+    unsigned line;
 };
 
 /* Each returns the places in file order, as a GArray that owns them; it is empty if there is no file or no path in it.

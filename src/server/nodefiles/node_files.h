@@ -12,7 +12,11 @@ struct node_entry {
 enum node_edit_kind {
     NODE_EDIT_CREATE, /* adds a line to `nodes`, unless a file has the node */
     NODE_EDIT_DELETE,
-    NODE_EDIT_SET, /* as node_definition_set; nothing if no file has the node */
+    NODE_EDIT_SET, /* as node_definition_set; this and the rest do nothing if no file has the node */
+    /* These start from what the line says then, so that a change which the administrator has made to it stays. */
+    NODE_EDIT_ADD,    /* members to a list */
+    NODE_EDIT_REMOVE, /* members from a list */
+    NODE_EDIT_RAISE,  /* a count to at least that */
 };
 
 /* Applying a list of edits twice defines the same nodes as applying it once, so a crash can be followed by a retry. */

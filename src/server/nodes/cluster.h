@@ -114,6 +114,7 @@ guint cluster_host_count(struct cluster *cluster);
 
 /* Gives every node at least `np` slots, in memory only. */
 void cluster_raise_slots(struct cluster *cluster, unsigned np);
+void cluster_reset_slots(struct cluster *cluster, const char *host);
 
 /* Replaces the record of that name, whether or not there is such a node. */
 void cluster_put_record(struct cluster *cluster, struct node_record *record, struct moment now);
@@ -144,7 +145,7 @@ void cluster_take_lookup(struct cluster *cluster, const char *host, GArray *addr
 /* Answers EFFECT_ADOPT. `name` is NULL if no usable one was found. */
 void cluster_adopt(struct cluster *cluster, const struct effect *request, const char *name, struct moment now);
 
-/* The name of a host at `address`, or NULL. The caller frees it. */
+/* The name of a host that resolves to `address`, or NULL. The caller frees it. */
 char *cluster_host_at(struct cluster *cluster, struct address address);
 
 /* --- Cluster addresses: the list of peers that stock moms trust --- */

@@ -77,12 +77,15 @@ void ingest_lose_link(struct cluster *cluster, struct host *host, const char *ca
 
 /* lookup.c */
 void lookup_start(struct cluster *cluster, struct host *host);
+void lookup_again(struct cluster *cluster, struct host *host);
 void lookup_forget(struct cluster *cluster, const struct host *host);
 void lookup_retry_failed(struct cluster *cluster, struct moment now);
 
-/* For a message from no known address that names `named`, which may be NULL: true while it should wait. */
-bool lookup_may_find_sender(struct cluster *cluster, struct host *named, struct sender *sender,
-                            const struct message *message, struct moment now);
+/* Each is true while a message should wait: one that names a host which is not at its source, and one from an address
+ * that no host has. */
+bool lookup_awaits_host(struct cluster *cluster, struct host *host, const struct sender *sender, struct moment now);
+bool lookup_awaits_stranger(struct cluster *cluster, bool names_host, struct sender *sender,
+                            const struct message *message);
 
 /* trust.c */
 
@@ -97,6 +100,13 @@ bool trust_allows_relay(const struct cluster *cluster, const struct host *relay,
 /* Lists and logs a refusal, and makes it a reason of `blamed` unless that is NULL. */
 void refusal_note(struct cluster *cluster, struct address sender, struct host *blamed, enum reason_kind kind,
                   time_t now, const char *format, ...) G_GNUC_PRINTF(6, 7);
+
+/* Whom to blame for a message that anybody may have sent: a host that is reporting well has nothing to explain. */
+static inline struct host *host_if_down(struct host *host)
+{
+    return host && host->nodes[0].state & NODE_DOWN ? host : NULL;
+}
+
 void refusal_forget_old(struct cluster *cluster, time_t now);
 void refusal_free(gpointer refusal);
 

@@ -74,6 +74,7 @@ struct host {
     unsigned references; /* the table's, and those of listings that are under way */
     unsigned position;   /* in the table's order */
     bool dropped;
+    bool chose_its_name;  /* its address is not from a look-up, but from a mom that was adopted */
     uint8_t failed_calls; /* in a row */
     enum host_origin origin;
     time_t defined_at;

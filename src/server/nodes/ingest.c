@@ -7,7 +7,7 @@
     (REASON_BIT(REASON_SILENT) | REASON_BIT(REASON_DISCONNECTED) | REASON_BIT(REASON_UNRESOLVED) |                     \
      REASON_BIT(REASON_MISNAMED) | REASON_BIT(REASON_BOARDS) | REASON_BIT(REASON_UNKNOWN_SENDER) |                     \
      REASON_BIT(REASON_ORDINARY_PORT) | REASON_BIT(REASON_KEY_REQUIRED) | REASON_BIT(REASON_BAD_KEY) |                 \
-     REASON_BIT(REASON_UNROUTED) | REASON_BIT(REASON_CALL_FAILED))
+     REASON_BIT(REASON_UNROUTED) | REASON_BIT(REASON_CALL_FAILED) | REASON_BIT(REASON_BAD_MESSAGE))
 
 struct ingest {
     struct cluster *cluster;
@@ -187,8 +187,10 @@ static struct node *find_node(struct ingest *ingest, struct host *host, struct n
 {
     const struct report_facts *facts = &report->facts;
 
-    if (facts->has_board ? host->has_boards && facts->board < host->node_count : named_board || !host->has_boards)
-        return facts->has_board || !named_board ? &host->nodes[facts->board] : named_board;
+    if (facts->has_board && host->has_boards && facts->board < host->node_count)
+        return &host->nodes[facts->board];
+    if (!facts->has_board && (named_board || !host->has_boards))
+        return named_board ? named_board : &host->nodes[0];
     if (facts->has_board)
         refusal_note(ingest->cluster, ingest->source, host, REASON_BOARDS, ingest->now.wall,
                      "the mom of %s reports the board numa%u, but num_node_boards is %u", host->name.text, facts->board,

@@ -71,7 +71,9 @@ G_ALWAYS_INLINE static inline enum item_kind item_classify(struct span item, enu
     case 'f':
         if (outside && span_take(value, SPAN("first_update=")))
             return ITEM_FIRST_UPDATE;
-        return outside && span_take(value, SPAN("force_layout_update")) ? ITEM_FORCE_LAYOUT : ITEM_PLAIN;
+        return outside && span_take(value, SPAN("force_layout_update")) && (!value->length || *value->bytes == '=')
+                   ? ITEM_FORCE_LAYOUT
+                   : ITEM_PLAIN;
     case 'g':
         if (*block == BLOCK_GPU && span_take(value, SPAN("gpu_mode=")))
             return ITEM_GPU_MODE;

@@ -25,6 +25,12 @@ void lookup_start(struct cluster *cluster, struct host *host)
     ask(cluster, host, LOOKUP_QUEUED);
 }
 
+void lookup_again(struct cluster *cluster, struct host *host)
+{
+    if (host->lookup.state == LOOKUP_DONE)
+        ask(cluster, host, LOOKUP_QUEUED);
+}
+
 void lookup_forget(struct cluster *cluster, const struct host *host)
 {
     cluster->first_lookups -= is_untried(host);
@@ -45,6 +51,7 @@ static void set_addresses(struct cluster *cluster, struct host *host, GArray *ad
     host_table_set_addresses(&cluster->hosts, host, addresses);
     g_array_unref(addresses);
     host->lookup.failures = 0;
+    host->chose_its_name = false;
     for (unsigned i = 0; i < host->node_count; i++)
         node_clear_reasons(&host->nodes[i], REASON_BIT(REASON_UNRESOLVED));
 }
@@ -99,8 +106,7 @@ void lookup_retry_failed(struct cluster *cluster, struct moment now)
 }
 
 /* The host may be new, or have moved: only a look-up that began after the message came can settle it. */
-static bool await_fresh_lookup(struct cluster *cluster, struct host *host, const struct sender *sender,
-                               struct moment now)
+bool lookup_awaits_host(struct cluster *cluster, struct host *host, const struct sender *sender, struct moment now)
 {
     if (host->lookup.started_ms > sender->arrived_ms)
         return false;
@@ -137,10 +143,10 @@ static bool await_adoption(struct cluster *cluster, struct sender *sender, const
     return true;
 }
 
-bool lookup_may_find_sender(struct cluster *cluster, struct host *named, struct sender *sender,
-                            const struct message *message, struct moment now)
+bool lookup_awaits_stranger(struct cluster *cluster, bool names_host, struct sender *sender,
+                            const struct message *message)
 {
-    if (named ? await_fresh_lookup(cluster, named, sender, now) : cluster->first_lookups > 0)
+    if (!names_host && cluster->first_lookups > 0)
         return true;
     return cluster->policy.adopt_unknown_moms && message->reports && message->reports->len > 0 &&
            message->service_port && message->manager_port && trust_accepts_port(cluster, sender) &&
@@ -170,8 +176,10 @@ void cluster_adopt(struct cluster *cluster, const struct effect *request, const 
         if (!host)
             host = define_adopted(cluster, request, name, now);
         /* A name that has an address is taken. */
-        if (!host->addresses && !board)
+        if (!host->addresses && !board) {
             set_addresses(cluster, host, address_list_of(request->endpoint.address));
+            host->chose_its_name = true;
+        }
     }
     cluster_unlock(cluster);
 }
@@ -180,7 +188,7 @@ char *cluster_host_at(struct cluster *cluster, struct address address)
 {
     cluster_lock(cluster);
     const struct host *host = host_table_find_by_address(&cluster->hosts, address, 0);
-    char *name = host ? g_strdup(host->name.text) : NULL;
+    char *name = host && !host->chose_its_name ? g_strdup(host->name.text) : NULL;
     cluster_unlock(cluster);
     return name;
 }

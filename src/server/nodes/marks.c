@@ -63,6 +63,7 @@ static void change_state(struct cluster *cluster, struct node *node, const struc
         /* The operator's word holds for as long as a report's would. */
         node_clear_reasons(node, REASONS_FOR_DOWN);
         node->heard_ms = now.steady_ms;
+        node->host->announced_down = false;
     } else if (!change->is_offline && (!node->heard_ms || node->reason_bits & REASONS_FOR_DOWN)) {
         /* "state = offline" hides that a node is down, which must not end with its looking free. */
         node->state |= NODE_DOWN;

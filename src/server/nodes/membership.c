@@ -11,6 +11,13 @@ static void forget_host(struct cluster *cluster, struct host *host)
     cluster->has_lost_hosts = true;
 }
 
+static void drop_host(struct cluster *cluster, struct host *host, struct moment now)
+{
+    forget_host(cluster, host);
+    host_table_remove(&cluster->hosts, host);
+    address_list_changed(cluster, now);
+}
+
 static struct host *create_host(struct cluster *cluster, const char *name, struct node_definition *definition,
                                 struct host *replaced, struct moment now)
 {
@@ -19,6 +26,11 @@ static struct host *create_host(struct cluster *cluster, const char *name, struc
     if (replaced) {
         host->relay_places = g_steal_pointer(&replaced->relay_places);
         forget_host(cluster, replaced);
+    }
+    for (unsigned i = 0; host->has_boards && i < host->node_count; i++) {
+        struct host *namesake = host_table_find(&cluster->hosts, host->nodes[i].name);
+        if (namesake && namesake->origin == ORIGIN_ADOPTED)
+            drop_host(cluster, namesake, now);
     }
     host_table_add(&cluster->hosts, host, replaced);
     marks_attach(cluster, host);
@@ -44,13 +56,6 @@ struct host *membership_define(struct cluster *cluster, const char *name, struct
     return host;
 }
 
-static void drop_host(struct cluster *cluster, struct host *host, struct moment now)
-{
-    forget_host(cluster, host);
-    host_table_remove(&cluster->hosts, host);
-    address_list_changed(cluster, now);
-}
-
 void cluster_define(struct cluster *cluster, const char *host, struct node_definition *definition, struct moment now)
 {
     cluster_lock(cluster);
@@ -73,8 +78,10 @@ struct roll {
     GHashTable *present;
 };
 
-static void roll_add(struct roll *roll, struct host *host)
+static void roll_add(struct cluster *cluster, struct roll *roll, struct host *host)
 {
+    /* Addresses are often changed together with the files. */
+    lookup_again(cluster, host);
     host->references++;
     g_ptr_array_add(roll->order, host);
     g_hash_table_add(roll->present, host);
@@ -92,7 +99,7 @@ static void define_from_hierarchy(struct cluster *cluster, const struct hierarch
     struct node_definition *definition = node_definition_new();
     if (place->port)
         definition->manager_port = place->port;
-    roll_add(roll, membership_define(cluster, place->name, definition, ORIGIN_HIERARCHY, now));
+    roll_add(cluster, roll, membership_define(cluster, place->name, definition, ORIGIN_HIERARCHY, now));
     node_definition_unref(definition);
 }
 
@@ -132,8 +139,8 @@ static void drop_absent_hosts(struct cluster *cluster, const struct roll *roll, 
     struct host *host;
 
     host_table_reorder(&cluster->hosts, roll->order);
-    for (guint position = roll->order->len; (host = host_table_next(&cluster->hosts, &position));)
-        if (host->origin != ORIGIN_ADOPTED)
+    for (guint position = 0; (host = host_table_next(&cluster->hosts, &position));)
+        if (host->origin != ORIGIN_ADOPTED && !g_hash_table_contains(roll->present, host))
             g_ptr_array_add(absent, host);
     for (guint i = 0; i < absent->len; i++)
         drop_host(cluster, absent->pdata[i], now);
@@ -147,7 +154,7 @@ void cluster_define_all(struct cluster *cluster, const GArray *entries, GArray *
     for (guint i = 0; i < entries->len; i++) {
         const struct node_entry *entry = &g_array_index(entries, struct node_entry, i);
         cluster_lock(cluster);
-        roll_add(&roll, membership_define(cluster, entry->name, entry->definition, ORIGIN_FILE, now));
+        roll_add(cluster, &roll, membership_define(cluster, entry->name, entry->definition, ORIGIN_FILE, now));
         cluster_unlock(cluster);
     }
     for (guint i = 0; i < hierarchy->len; i++) {
@@ -211,4 +218,15 @@ guint cluster_host_count(struct cluster *cluster)
     guint count = host_table_count(&cluster->hosts);
     cluster_unlock(cluster);
     return count;
+}
+
+void cluster_reset_slots(struct cluster *cluster, const char *name)
+{
+    cluster_lock(cluster);
+    struct host *host = host_table_find(&cluster->hosts, name_of(name));
+    for (unsigned i = 0; host && i < host->node_count; i++) {
+        host->nodes[i].np = node_declared_slots(&host->nodes[i]);
+        watch_node(cluster, &host->nodes[i]);
+    }
+    cluster_unlock(cluster);
 }

@@ -177,7 +177,7 @@ static void finish_section(struct message *message, struct span bytes, struct di
         report->facts.parts |= 1U << PART_PLUGIN;
     g_ptr_array_add(message->reports, report);
     check_limits(message, bytes.length, in);
-    message->size += sizeof(*report) + bytes.length;
+    message->size += sizeof(*report) + bytes.length + (report->plugin_values ? PLUGIN_MAX_BYTES : 0);
     *section = (struct section){.gpus = section->gpus};
 }
 

@@ -47,13 +47,23 @@ static int compare_values(gconstpointer one, gconstpointer other)
     return order ? order : strcmp(a->name, b->name);
 }
 
-static void add_value(GPtrArray *values, const char *name, const char *text)
+/* Keys are never removed, so the values of a node are limited together. */
+struct budget {
+    GPtrArray *values;
+    size_t bytes;
+};
+
+static void add_value(struct budget *budget, const char *name, const char *text)
 {
-    if (text && values->len < PLUGIN_MAX_VALUES)
-        attribute_list_add(values, name, NULL, text, ATTRIBUTE_SET);
+    size_t size = text ? strlen(name) + strlen(text) : 0;
+
+    if (!text || budget->values->len == PLUGIN_MAX_VALUES || budget->bytes + size > PLUGIN_MAX_BYTES)
+        return;
+    budget->bytes += size;
+    attribute_list_add(budget->values, name, NULL, text, ATTRIBUTE_SET);
 }
 
-static void add_group(GPtrArray *values, const struct group *group, json_t *members)
+static void add_group(struct budget *budget, const struct group *group, json_t *members)
 {
     for (void *each = json_object_iter(members); each; each = json_object_iter_next(members, each)) {
         const char *key = json_object_iter_key(each);
@@ -63,7 +73,7 @@ static void add_group(GPtrArray *values, const struct group *group, json_t *memb
             continue;
         g_autofree char *name = g_strconcat(group->prefix, key, NULL);
         g_autofree char *text = group->format(json_object_iter_value(each));
-        add_value(values, name, text);
+        add_value(budget, name, text);
     }
 }
 
@@ -74,9 +84,10 @@ GPtrArray *plugin_values_parse(struct span json)
 
     if (json_is_object(root)) {
         values = attribute_list_new();
-        add_value(values, "features", json_string_value(json_object_get(root, "features")));
+        struct budget budget = {values, 0};
+        add_value(&budget, "features", json_string_value(json_object_get(root, "features")));
         for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
-            add_group(values, &groups[i], json_object_get(root, groups[i].member));
+            add_group(&budget, &groups[i], json_object_get(root, groups[i].member));
         g_ptr_array_sort(values, compare_values);
     }
     json_decref(root);
@@ -86,11 +97,16 @@ GPtrArray *plugin_values_parse(struct span json)
 void plugin_values_inherit(GPtrArray *values, const GPtrArray *earlier)
 {
     guint reported = values->len;
+    struct budget budget = {values, 0};
 
+    for (guint i = 0; i < reported; i++) {
+        const struct attribute *value = values->pdata[i];
+        budget.bytes += strlen(value->name) + strlen(value->value);
+    }
     for (guint i = 0; i < earlier->len; i++) {
         const struct attribute *value = earlier->pdata[i];
         if (reported == 0 || !bsearch(&value, values->pdata, reported, sizeof(value), compare_values))
-            add_value(values, value->name, value->value);
+            add_value(&budget, value->name, value->value);
     }
     if (values->len > reported)
         g_ptr_array_sort(values, compare_values);

@@ -3,7 +3,7 @@
 
 #include "attribute.h"
 
-enum { PLUGIN_MAX_VALUES = 256 };
+enum { PLUGIN_MAX_VALUES = 256, PLUGIN_MAX_BYTES = 16 << 10 };
 
 /* The attributes in listing order, or NULL if `json` is not an object. */
 GPtrArray *plugin_values_parse(struct span json);

@@ -41,7 +41,8 @@ void refusal_note(struct cluster *cluster, struct address sender, struct host *b
     char *detail = refusal->reason.detail = reason_format_detail(format, arguments);
     va_end(arguments);
 
-    for (unsigned i = 0; blamed && i < blamed->node_count; i++)
+    bool is_repeat = refusal->last == now && blamed && blamed->nodes[0].reason_bits & REASON_BIT(kind);
+    for (unsigned i = 0; blamed && !is_repeat && i < blamed->node_count; i++)
         node_add_reason(&blamed->nodes[i], kind, now, g_strdup(detail));
     /* The log throttles too, but one message can hold thousands of these. */
     if (refusal->last != now || kind == REASON_BAD_MESSAGE)
@@ -65,8 +66,8 @@ void cluster_note_refusal(struct cluster *cluster, struct address sender, enum r
                           struct moment now)
 {
     cluster_lock(cluster);
-    const struct host *host = host_table_find_by_address(&cluster->hosts, sender, 0);
-    refusal_note(cluster, sender, NULL, kind, now.wall, "%s%s%s", cause, host ? ", from " : "",
+    struct host *host = host_table_find_by_address(&cluster->hosts, sender, 0);
+    refusal_note(cluster, sender, host_if_down(host), kind, now.wall, "%s%s%s", cause, host ? ", from " : "",
                  host ? host->name.text : "");
     cluster_unlock(cluster);
 }

@@ -52,7 +52,7 @@ static void refuse_unknown(struct cluster *cluster, const struct sender *sender,
     const struct report *first = message->reports && message->reports->len ? message->reports->pdata[0] : NULL;
     struct span name = first ? report_extent(first, first->facts.name) : SPAN("");
 
-    refusal_note(cluster, sender->endpoint.address, named, REASON_UNKNOWN_SENDER, now.wall,
+    refusal_note(cluster, sender->endpoint.address, host_if_down(named), REASON_UNKNOWN_SENDER, now.wall,
                  "no node has the address %s and the service port %u%s%.*s",
                  address_format(sender->endpoint.address).text, message->service_port,
                  name.length ? "; the mom there calls itself " : "", SPAN_ARGS(name));
@@ -98,11 +98,11 @@ struct host *trust_identify(struct cluster *cluster, struct sender *sender, cons
 
     struct host *named = find_first_named(cluster, message);
     host = named && is_at(named, source, message->service_port) ? named : NULL;
-    /* Until its own name has been tried, a mom could be taken for another on its address. */
-    if (!host && !(named && named->lookup.started_ms == 0))
+    *verdict = !host && named && lookup_awaits_host(cluster, named, sender, now) ? VERDICT_WAIT : VERDICT_DONE;
+    if (!host && *verdict == VERDICT_DONE)
         host = find_by_address(cluster, source, message->service_port);
-
-    *verdict = !host && lookup_may_find_sender(cluster, named, sender, message, now) ? VERDICT_WAIT : VERDICT_DONE;
+    if (!host && *verdict == VERDICT_DONE && lookup_awaits_stranger(cluster, named != NULL, sender, message))
+        *verdict = VERDICT_WAIT;
     if (!host && *verdict == VERDICT_DONE)
         refuse_unknown(cluster, sender, named, message, now);
     return host && check_unkeyed(cluster, sender, host, message, now) ? host : NULL;
