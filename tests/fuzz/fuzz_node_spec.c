@@ -7,16 +7,15 @@
 
 static struct machines *some_machines(void)
 {
-    static const struct node_facts nodes[] = {
-        {.name = "n1", .host = "n1", .np = 4, .properties = "a,b"},
-        {.name = "n2", .host = "n2", .np = 8, .properties = "a", .gpus = 2, .usable_gpus = {{3}}, .mics = 1},
-        {.name = "uv-0", .host = "uv", .np = 2},
-        {.name = "uv-1", .host = "uv", .np = 2, .properties = "b"},
-    };
     struct machines *machines = machines_new();
 
-    for (size_t i = 0; i < G_N_ELEMENTS(nodes); i++)
-        machines_update(machines, &nodes[i]);
+    machines_update(machines, &(struct node_facts){.name = "n1", .host = "n1", .np = 4, .properties = "a,b"});
+    machines_update(
+        machines,
+        &(struct node_facts){
+            .name = "n2", .host = "n2", .np = 8, .properties = "a", .gpus = 2, .usable_gpus = {{3}}, .mics = 1});
+    machines_update(machines, &(struct node_facts){.name = "uv-0", .host = "uv", .np = 2});
+    machines_update(machines, &(struct node_facts){.name = "uv-1", .host = "uv", .np = 2, .properties = "b"});
     return machines;
 }
 

@@ -123,18 +123,18 @@ START_TEST(small_parts_leave_a_large_node_whole)
 }
 END_TEST
 
-static const struct node_facts unfit[] = {
+static const struct {
+    unsigned state;
+    bool is_asleep;
+    const char *ttl;
+} unfit[] = {
     {.state = NODE_DOWN},    {.state = NODE_OFFLINE}, {.state = NODE_UNKNOWN},
     {.state = NODE_RESERVE}, {.is_asleep = true},     {.ttl = "1970-01-01T01:10:00+0100"},
 };
 
 START_TEST(an_unfit_node_takes_no_work)
 {
-    struct node_facts facts = unfit[_i];
-
-    facts.name = "n1";
-    facts.np = 2;
-    site_update(facts);
+    site_node("n1", .np = 2, .state = unfit[_i].state, .is_asleep = unfit[_i].is_asleep, .ttl = unfit[_i].ttl);
     machines_set_time(site.machines, 600);
     assert_not_placed("", "15046 ");
     assert_contains(site_try("", "n1"), "15046 Resource temporarily unavailable MSG=node n1 is");
