@@ -107,7 +107,7 @@ Text qmgr(const Text &command)
     return output_of({"qmgr", "-c", command});
 }
 
-static Reply ask_once(const Client &client, const Request &request)
+Reply ask_once(const Client &client, const Request &request)
 {
     Reply reply = client.ask(request);
 
@@ -270,8 +270,11 @@ bool FakeMom::is_called_within(int milliseconds) const
 Text Client::encode(const Request &request) const
 {
     const std::vector<const char *> attributes = null_terminated(request.attributes);
-    const client_request plain = {request.type,         user.c_str(),      request.command, request.object,
-                                  request.name.c_str(), attributes.data(), request.number};
+    const client_request plain = {request.type,         user.c_str(),
+                                  request.command,      request.object,
+                                  request.name.c_str(), attributes.data(),
+                                  request.number,       request.extension.empty() ? nullptr : request.extension.c_str(),
+                                  request.text.c_str(), request.exit_status};
 
     return batch_encode(&plain);
 }
@@ -323,7 +326,7 @@ static Text listing(const Request &request)
     return reply.text;
 }
 
-static Text value_in(const Text &object, const Text &name)
+Text value_in(const Text &object, const Text &name)
 {
     const Text label = "\n\t" + name + " = ";
     const size_t found = object.find(label);

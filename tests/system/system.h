@@ -144,25 +144,46 @@ private:
 // --- Batch clients ---
 
 enum RequestType {
+    QUEUE_JOB = 1,
+    JOB_SCRIPT = 3,
+    READY_TO_COMMIT = 4,
+    COMMIT = 5,
+    DELETE_JOB = 6,
+    HOLD_JOB = 7,
     MANAGER = 9,
+    MODIFY_JOB = 11,
+    MOVE_JOB = 12,
+    RELEASE_JOB = 13,
+    RERUN_JOB = 14,
+    RUN_JOB = 15,
     SHUTDOWN = 17,
+    SIGNAL_JOB = 18,
+    STATUS_JOB = 19,
     STATUS_QUEUE = 20,
     STATUS_SERVER = 21,
+    QUEUE_JOB_2 = 29,
+    JOB_SCRIPT_2 = 31,
     AUTHEN_USER = 49,
+    COPY_FILES = 54,
+    DELETE_FILES = 55,
+    JOB_OBIT = 56,
     STATUS_NODE = 58,
     DISCONNECT = 59,
     MODIFY_NODE = 66,
 };
 enum Command { CREATE, DELETE, SET, UNSET };
-enum Object { SERVER = 0, QUEUE = 1, NODE = 3 };
+enum Object { SERVER = 0, QUEUE = 1, JOB = 2, NODE = 3 };
 
 struct Request {
     RequestType type;
     Text name;
-    Words attributes; // NAME, NAME=VALUE, NAME+=VALUE or NAME-=VALUE
+    Words attributes; // NAME[.RESOURCE], and perhaps =, += or -= and a value
     Command command = SET;
     Object object = NODE;
     unsigned number = 0;
+    Text text; // a destination, a signal, or a chunk of a script
+    Text extension;
+    int exit_status = 0;
 };
 
 struct Reply {
@@ -186,6 +207,9 @@ Reply vouch(const Text &user, const Text &host, int port, const Text &to = "head
 
 // Over TCP, and vouched for. The server need not have believed it.
 Client remote_client(const Text &user, const Text &host, const Text &to = "head");
+
+Reply ask_once(const Client &client, const Request &request); // and closes
+Text value_in(const Text &object, const Text &name);          // of a reply's text
 
 // What the server says now. An attribute that is not shown is empty.
 Text attribute_of(const Text &node, const Text &name);

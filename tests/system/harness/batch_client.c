@@ -18,12 +18,16 @@ static void add_attribute(GPtrArray *list, const char *text)
         op = text[--length] == '+' ? ATTRIBUTE_INCREASE : ATTRIBUTE_DECREASE;
 
     g_autofree char *name = g_strndup(text, length);
-    attribute_list_add(list, name, NULL, value, op);
+    char *resource = strchr(name, '.');
+    if (resource)
+        *resource++ = '\0';
+    attribute_list_add(list, name, resource, value, op);
 }
 
 const char *batch_encode(const struct client_request *request)
 {
     g_autoptr(GPtrArray) attributes = attribute_list_new();
+    g_autoptr(GBytes) chunk = g_bytes_new(request->text, span_of(request->text).length);
     GString *bytes = g_string_new(NULL);
 
     for (const char *const *each = request->attributes; *each; each++)
@@ -34,7 +38,11 @@ const char *batch_encode(const struct client_request *request)
                                    .command = request->command,
                                    .object = request->object,
                                    .name = (char *)request->name,
+                                   .text = (char *)request->text,
                                    .attributes = attributes,
+                                   .criteria = attributes,
+                                   .data = chunk,
+                                   .exit_status = request->exit_status,
                                    .number = request->number,
                                    .extension = (char *)request->extension,
                                });
@@ -59,15 +67,14 @@ static int show_reply(struct dis_reader *in, GString *text)
 {
     struct batch_reply reply = batch_reply_read(in);
 
-    if (reply.choice == BATCH_TEXT)
+    if (reply.text.length > 0)
         span_append(text, reply.text);
     for (uint32_t i = 0; reply.choice == BATCH_STATUS && i < reply.object_count && in->result == DIS_OK; i++)
         show_object(in, text);
     return reply.code;
 }
 
-/* Takes all that has come, so that a long reply is parsed a few times only. False if the connection has ended. */
-static bool receive_more(int fd, GString *bytes)
+bool receive_more(int fd, GString *bytes)
 {
     char buffer[1 << 16];
     size_t before = bytes->len, count;

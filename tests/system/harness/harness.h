@@ -104,15 +104,17 @@ struct client_request {
     int command;
     int object;
     const char *name;
-    const char *const *attributes; /* NULL-terminated; each is NAME, NAME=VALUE, NAME+=VALUE or NAME-=VALUE */
+    const char *const *attributes; /* NULL-terminated; each is NAME[.RESOURCE], and perhaps =, += or -= and a value */
     unsigned number;
     const char *extension;
+    const char *text; /* a destination, a signal, or a chunk of a script */
+    int exit_status;
 };
 
 struct client_reply {
     int code; /* -1 if the connection was closed instead */
-    /* An error's text; or objects, each as its name and then "\n\tNAME[.RESOURCE] = VALUE" for each attribute, with a
-     * newline at its end. */
+    /* An error's text or a job's id; or objects, each as its name and then "\n\tNAME[.RESOURCE] = VALUE" for each
+     * attribute, with a newline at its end. */
     const char *text;
 };
 
@@ -121,6 +123,21 @@ int batch_connect_in_home(int port);
 
 const char *batch_encode(const struct client_request *request);
 struct client_reply batch_receive(int fd);
+
+/* --- A mom's end of the batch protocol --- */
+
+struct server_order {
+    int type; /* that of a Disconnect if the connection was closed instead */
+    /* The job's id, then " TEXT" and " (EXTENSION)" if it has them, a line for each attribute as in a reply, and
+     * "\n\tLOCAL > REMOTE" or "\n\tLOCAL < REMOTE" for each file. It ends with a newline. */
+    const char *text;
+    const char *chunk; /* of a script */
+};
+
+struct server_order batch_take_order(int fd);
+
+/* Answers as a stock mom does. A refusal has `text`; so has a Commit's success, where it is the session's id. */
+void batch_answer_order(int fd, int type, int code, const char *text);
 
 #ifdef __cplusplus
 }
