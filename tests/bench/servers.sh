@@ -26,6 +26,8 @@ isolate() {
     ip address add 127.0.1.1/32 dev lo
     hostname head
     replace_in_etc hosts </dev/null
+    # Torque looks up every node as it starts, and Debian's "multi on" makes each look-up read all of /etc/hosts.
+    export RESOLV_MULTI=off
     printf '%s: files\n' passwd group hosts services protocols | replace_in_etc nsswitch.conf
     mkdir "$scratch/user"
     printf 'root:x:0:0::%s:/bin/sh\nbench:x:2000:2000::%s:/bin/sh\n' "$scratch/user"{,} | replace_in_etc passwd
