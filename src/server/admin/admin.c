@@ -26,6 +26,7 @@ struct admin {
     struct server *server;
     struct scribe scribe;
     struct accounting *accounting;
+    struct mailer *mailer;
     struct engine *engine;
     pthread_t thread;
     pthread_mutex_t lock;
@@ -99,12 +100,13 @@ static bool open_engine(struct admin *admin, struct config *config, GError **err
     admin->accounting = accounting_open(admin->scribe.store, folder, server->options->accounting_file, error);
     if (!admin->accounting)
         return false;
+    admin->mailer = mailer_new();
 
     struct engine_world world = {.store = admin->scribe.store,
                                  .cluster = server->cluster,
                                  .board = server->board,
                                  .accounting = admin->accounting,
-                                 .mailer = mailer_new(),
+                                 .mailer = admin->mailer,
                                  .options = server->options,
                                  .server_name = server->name,
                                  .call_mom = call_mom,

@@ -76,6 +76,14 @@ static void show_holds(struct job_view *view G_GNUC_UNUSED, const struct posting
         g_string_append_c(out, 'n');
 }
 
+/* The value is the port on which qsub waits, which only the mom need know. */
+static void show_interactive(struct job_view *view G_GNUC_UNUSED, const struct posting *posting G_GNUC_UNUSED,
+                             const char *stored, GString *out)
+{
+    if (stored)
+        span_append(out, SPAN("True"));
+}
+
 static void show_exec_host(struct job_view *view, const struct posting *posting G_GNUC_UNUSED, const char *stored,
                            GString *out)
 {
@@ -111,9 +119,11 @@ static void show_remaining(struct job_view *view, const struct posting *posting,
 }
 
 static value_writer *const writers[JOB_ATTRIBUTE_COUNT] = {
-    [JOB_STATE] = show_state,         [JOB_DEPEND] = show_depend,    [JOB_EXEC_HOST] = show_exec_host,
-    [JOB_EXEC_PORT] = show_exec_port, [JOB_HOLD_TYPES] = show_holds, [JOB_SUBSTATE] = show_substate,
-    [JOB_VARIABLES] = show_variables, [JOB_COMMENT] = show_comment,  [JOB_WALLTIME_REMAINING] = show_remaining,
+    [JOB_STATE] = show_state,         [JOB_INTERACTIVE] = show_interactive,
+    [JOB_DEPEND] = show_depend,       [JOB_EXEC_HOST] = show_exec_host,
+    [JOB_EXEC_PORT] = show_exec_port, [JOB_HOLD_TYPES] = show_holds,
+    [JOB_SUBSTATE] = show_substate,   [JOB_VARIABLES] = show_variables,
+    [JOB_COMMENT] = show_comment,     [JOB_WALLTIME_REMAINING] = show_remaining,
 };
 
 static void put_live_usage(struct job_view *view, const struct job *live)
