@@ -27,6 +27,7 @@ static const char *const placed[][3] = {
     {"ncpus=3", "", "n1/0-2"},
     {"nodes*=1 ncpus=3", "", "n1/0-2"},
     {"nodes=1:ppn=2 ncpus=3", "", "n1/0-1"},
+    {"gres=gpus:2", "", "n2/0 n2-gpu/1+n2-gpu/0"},
     {"gpus=1 mics=1", "", "n2/0 n2-gpu/0 n2-mic/0"},
     {"host=n3", "", "n3/0"},
     {"host=n3+n1", "", "n3/0+n1/0"},

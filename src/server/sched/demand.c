@@ -44,15 +44,22 @@ int64_t demand_slot_memory_kb(const struct job *job, unsigned slots)
     return MAX(share, each);
 }
 
+/* qsub sends `-l gpus=2` as gres=gpus:2. */
+static const char *gpus_of(const struct job *job)
+{
+    const char *gres = job_resource(job, "gres"),
+               *count = gres && g_str_has_prefix(gres, "gpus:") ? gres + strlen("gpus:") : NULL;
+
+    if (job_resource(job, "gpus") || !count)
+        return job_resource(job, "gpus");
+    return count[strspn(count, G_CSET_DIGITS)] == '\0' ? count : NULL;
+}
+
 void demand_append_key(const struct job *job, GString *key)
 {
-    const char *const texts[] = {spec_of(job),
-                                 job_resource(job, "host"),
-                                 job_resource(job, "procs"),
-                                 job_resource(job, "ncpus"),
-                                 job_resource(job, "gpus"),
-                                 job_resource(job, "mics"),
-                                 demand_is_exclusive(job) ? "x" : NULL};
+    const char *const texts[] = {
+        spec_of(job), job_resource(job, "host"), job_resource(job, "procs"),           job_resource(job, "ncpus"),
+        gpus_of(job), job_resource(job, "mics"), demand_is_exclusive(job) ? "x" : NULL};
 
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         struct span text = span_of(texts[i]);
@@ -63,9 +70,8 @@ void demand_append_key(const struct job *job, GString *key)
     }
 }
 
-static bool read_amount(const struct job *job, const char *resource, unsigned most, unsigned *amount, GError **error)
+static bool read_amount(const char *value, const char *resource, unsigned most, unsigned *amount, GError **error)
 {
-    const char *value = job_resource(job, resource);
     long number = 0;
 
     if (value && (!value_parse(CATALOG_NUMBER, value, &number) || number < 0 || number > most))
@@ -120,10 +126,10 @@ bool demand_of_job(const struct job *job, struct demand *demand, GError **error)
     struct beside beside = {0};
 
     *demand = (struct demand){0};
-    if (!read_amount(job, "procs", NODE_SPEC_MAX_SLOTS, &demand->procs, error) ||
-        !read_amount(job, "ncpus", NODE_MAX_SLOTS, &beside.ncpus, error) ||
-        !read_amount(job, "gpus", NODE_MAX_CARDS, &beside.gpus, error) ||
-        !read_amount(job, "mics", NODE_MAX_CARDS, &beside.mics, error))
+    if (!read_amount(job_resource(job, "procs"), "procs", NODE_SPEC_MAX_SLOTS, &demand->procs, error) ||
+        !read_amount(job_resource(job, "ncpus"), "ncpus", NODE_MAX_SLOTS, &beside.ncpus, error) ||
+        !read_amount(gpus_of(job), "gpus", NODE_MAX_CARDS, &beside.gpus, error) ||
+        !read_amount(job_resource(job, "mics"), "mics", NODE_MAX_CARDS, &beside.mics, error))
         return false;
 
     /* `host` binds every part, unless it is itself a list of nodes. */
