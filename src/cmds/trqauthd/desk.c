@@ -256,12 +256,12 @@ bool desk_open(struct event_base *base, const char *servers, GError **error)
 {
     const struct sockaddr_un address = {AF_UNIX, TRQAUTHD_SOCKET};
 
+    desk.base = base;
     if (!take_servers(servers, error))
         return false;
     if (is_running())
         return fail(error, "trqauthd is already running");
     unlink(TRQAUTHD_SOCKET);
-    desk.base = base;
     desk.callers_by_user = g_hash_table_new(NULL, NULL);
 
     mode_t usual = umask(0); /* anyone may call */
