@@ -1,5 +1,6 @@
 #!/bin/bash
 # Jobs, through Torque's clients, scheduler and moms.
+# shellcheck disable=SC2154 # machine.sh sets $server
 # shellcheck disable=SC2016 # a job's script is expanded where it runs
 
 readonly NODES='head np=2\nn01 np=2 mom_service_port=31002 mom_manager_port=31003\n'

@@ -1,5 +1,6 @@
 #!/bin/bash
 # The private machine, its daemons, and the checks that scenarios are written in.
+# shellcheck disable=SC2034 # the scenarios read $server
 
 readonly PLACE=/var/spool PATIENCE_SECONDS=60
 readonly OURS=$PLACE/ours STOCK=$PLACE/stock OTHER=$PLACE/other PBS_HOME=$PLACE/torque OUTPUT=$PLACE/output
@@ -23,7 +24,7 @@ isolate() {
     [[ ! $3 ]] || mount --bind --mkdir "$3" "$OTHER"
     mount -t tmpfs none /tmp
     mount -t tmpfs none /run
-    cd /tmp
+    cd /tmp || exit
     ip link set lo up
     ip address add 127.0.1.1/32 dev lo
     hostname head

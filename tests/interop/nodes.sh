@@ -1,5 +1,6 @@
 #!/bin/bash
 # Node status and administration.
+# shellcheck disable=SC2154 # machine.sh sets $server
 
 report_time_of() {
     stock pbsnodes "$1" | grep -o 'rectime=[0-9]*'

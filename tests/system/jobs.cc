@@ -14,8 +14,9 @@ static void require_success(const Reply &reply, const Text &what)
 void JobTest::start_cluster(const Text &nodes_file, const Text &settings)
 {
     server = start_server_with(nodes_file);
-    qmgr("create queue batch queue_type=execution, enabled=true, started=true; set server default_queue=batch" +
-         (settings.empty() ? "" : ";" + settings));
+    output_of({"qmgr", "-a"}, "create queue batch queue_type=execution, enabled=true, started=true\n"
+                              "set server default_queue=batch\n" +
+                                  replaced(settings, ";", "\n") + "\n");
 }
 
 void JobTest::crash_and_restart()

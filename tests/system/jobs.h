@@ -18,7 +18,6 @@ enum ErrorCode {
     BAD_STATE = 15018,
     UNKNOWN_QUEUE = 15020,
     QUEUE_DISABLED = 15023,
-    QUEUE_DENIED = 15024,
     BAD_USER = 15025,
     QUEUE_BUSY = 15029,
     UNKNOWN_RESOURCE = 15037,
@@ -37,7 +36,7 @@ enum ErrorCode {
 class JobTest : public SystemTest
 {
 protected:
-    // The server has a default queue, `batch`. `settings` are more commands for qmgr.
+    // The server has a default queue, `batch`. `settings` are more commands for qmgr, with ";" between them.
     void start_cluster(const Text &nodes_file, const Text &settings = "");
     void crash_and_restart();
 
