@@ -333,6 +333,21 @@ TEST_F(Control, AnObitOfAnEarlierRunDoesNotEndTheNextOne)
     EXPECT_TEXT(job_state(job), "Q");
 }
 
+TEST_F(Control, ADeletionThatCouldNotReachTheMomGoesOutWhenItReports)
+{
+    start_cluster("n01\n");
+    ScriptedMom n01("n01");
+    const Text job = submit();
+
+    n01.start(job);
+    n01.stop_listening();
+    EXPECT_EQ(ask_as("alice", job_request(DELETE_JOB, job)).code, NO_MOM);
+    n01.listen();
+    n01.report(job);
+    ASSERT_TRUE(n01.is_called_within(10000)) << "sooner than the periodic retry";
+    EXPECT_TEXT(n01.serve().summary(), "SignalJob 0.head SIGTERM (delete)");
+}
+
 TEST_F(Control, QdelEndsAJobThatItsMomDoesNotHave)
 {
     start_cluster("n01\n");

@@ -218,17 +218,22 @@ Call ScriptedMom::start(const Text &job, const Text &where) const
 {
     const Client qrun = begin_request(job_request(RUN_JOB, job, where));
 
-    eventually([&] { return peer_has_news(listener, 1) || peer_has_news(qrun.fd, 0); });
+    eventually([&] { return is_called_within(1) || peer_has_news(qrun.fd, 0); });
 
-    Call call = peer_has_news(listener, 0) ? serve() : Call{};
+    Call call = is_called_within(0) ? serve() : Call{};
     require_success(qrun.receive(), "qrun " + job);
     close(qrun.fd);
     return call;
 }
 
+bool ScriptedMom::is_called_within(int milliseconds) const
+{
+    return peer_has_news(listener, milliseconds);
+}
+
 bool ScriptedMom::is_left_alone() const
 {
-    return !peer_has_news(listener, 400);
+    return !is_called_within(400);
 }
 
 void ScriptedMom::stop_listening()

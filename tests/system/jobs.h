@@ -23,6 +23,7 @@ enum ErrorCode {
     UNKNOWN_RESOURCE = 15037,
     OVER_LIMIT = 15038,
     NOT_RERUNNABLE = 15040,
+    NO_ROUTE = 15041,
     UNAVAILABLE = 15046,
     QUEUE_FULL = 15048,
     COPY_FAILED = 15053,
@@ -101,6 +102,7 @@ public:
     // qrun, which must succeed. Unless `where` says otherwise, the server chooses the nodes.
     Call start(const Text &job, const Text &where = "") const;
 
+    bool is_called_within(int milliseconds) const;
     bool is_left_alone() const; // for long enough that a call would have come
     void stop_listening();
     void listen();

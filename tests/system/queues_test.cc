@@ -79,11 +79,15 @@ TEST_F(Queues, AJobIsRoutedToTheFirstQueueThatTakesIt)
     EXPECT_SOON_CONTAINS(accounting(), ";Q;1.head;queue=long\n");
 }
 
-TEST_F(Queues, AJobThatNoDestinationCanTakeIsAborted)
+TEST_F(Queues, AJobThatNoDestinationCanTakeIsRefusedOrLaterAborted)
 {
+    const Words too_long = {"Resource_List.walltime=50:00:00"};
     start_cluster("n01\n", ROUTES);
-    const Text job = submit({"Resource_List.walltime=50:00:00"}, "in");
+    EXPECT_EQ(try_submit(too_long, "in").code, NO_ROUTE);
 
+    output_of({"qstop", "in"});
+    const Text job = submit(too_long, "in");
+    output_of({"qstart", "in"});
     EXPECT_SOON_TEXT(records_of(job), "QA");
     EXPECT_TEXT(job_state(job), "C");
 }
@@ -150,8 +154,8 @@ static Text submit_parent_and_children()
 {
     Text parent = submit();
 
-    for (const Text kind : {"after:", "afterok:", "afternotok:", "afterany:"})
-        submit({"depend=" + kind + parent});
+    for (const Text kind : {"depend=after:", "depend=afterok:", "depend=afternotok:", "depend=afterany:"})
+        submit({kind + parent});
     return parent;
 }
 
@@ -205,9 +209,9 @@ TEST_F(Dependencies, TheBeforeKindsReleaseAJobThatCountsOnThem)
     const Text last = submit({"depend=on:4"});
 
     EXPECT_EQ(try_submit({"depend=beforeok:" + last}, "", "bob").code, UNAUTHORIZED);
-    for (const Text kind : {"before:", "beforeok:", "beforenotok:", "beforeany:"}) {
+    for (const Text kind : {"depend=before:", "depend=beforeok:", "depend=beforenotok:", "depend=beforeany:"}) {
         EXPECT_TEXT(job_state(last), "H");
-        run_to_end(n01, submit({"depend=" + kind + last}), kind == "beforenotok:");
+        run_to_end(n01, submit({kind + last}), contains(kind, "notok"));
     }
     EXPECT_TEXT(job_state(last), "Q");
 }
