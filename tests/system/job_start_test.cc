@@ -156,9 +156,10 @@ TEST_F(Start, FilesAreStagedInFirstAndAFailureMakesTheJobWait)
     const ScriptedMom n01("n01");
     const Words staged = {"stagein=/tmp/in@head:/data/in"};
 
-    const Call call = n01.start(submit(staged));
-    EXPECT_TEXT(call.steps, "CopyFiles QueueJob JobScript Commit");
-    EXPECT_CONTAINS(call.details, "/tmp/in < head:/data/in\n");
+    const Client first = begin_request(job_request(RUN_JOB, submit(staged)));
+    EXPECT_TEXT(n01.serve().details, "0.head\n\t/tmp/in < head:/data/in\n");
+    EXPECT_TEXT(n01.serve().steps, "QueueJob JobScript Commit");
+    EXPECT_EQ(first.receive().code, 0);
 
     const Client qrun = begin_request(job_request(RUN_JOB, submit(staged)));
     EXPECT_TEXT(n01.refuse(COPY_FILES, COPY_FAILED).steps, "CopyFiles");
