@@ -47,7 +47,8 @@ that answers.
 Where no trqauthd runs, or over IPv6, Muster's commands send a MUNGE credential
 instead, unless root runs them. Both hosts need _libmunge.so.2_, a *munged*(8)
 with the same key, and the same user ids. Nothing has to be set: the library is
-loaded when it is first needed.
+loaded when it is first needed. A credential names the server's address and port
+and is good nowhere else, so it does not pass through address translation.
 
 *PBS_MUNGE_SOCKET*, in the environment of a command or of the server, names
 munged's socket if that is not the usual one.

@@ -6,13 +6,10 @@
 
 #include <sys/types.h>
 
-struct munge_claim {
-    uid_t uid;
-    struct address origin; /* what the maker's munged takes for its host's address; 0.0.0.0 if it knows none */
-};
+/* A credential for this process's user. It is good only at `server`, so that a server which is shown it cannot pass as
+ * the user at another. The caller frees it. */
+char *munge_credential_make(struct endpoint server, GError **error);
 
-/* A credential for this process's user. The caller frees it. */
-char *munge_credential_make(GError **error);
-
-/* Fails with PBSE_BADCRED and the cause. A credential is good once, and for a few minutes. */
-bool munge_credential_check(const char *credential, struct munge_claim *claim, GError **error);
+/* `server` is where the credential arrived; one from a stock client is for any. Fails with PBSE_BADCRED and the cause.
+ * A credential is good once, and for a few minutes. */
+bool munge_credential_check(const char *credential, struct endpoint server, uid_t *uid, GError **error);

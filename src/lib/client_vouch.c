@@ -80,9 +80,9 @@ static bool vouch_for_ourselves(struct endpoint ours, struct endpoint server, co
     return believed;
 }
 
-static bool present_credential(struct client *client, struct endpoint ours, GError **error)
+static bool present_credential(struct client *client, struct endpoint ours, struct endpoint server, GError **error)
 {
-    g_autofree char *credential = munge_credential_make(error);
+    g_autofree char *credential = munge_credential_make(server, error);
     struct batch_request request = {.type = BATCH_AUTHEN_MUNGE, .number = ours.port, .text = credential};
 
     return credential && client_request(client, &request, NULL, error);
@@ -99,7 +99,7 @@ static bool vouch(struct client *client, struct endpoint ours, struct endpoint s
     }
     if (geteuid() == 0)
         return vouch_for_ourselves(ours, server, user, error);
-    if (present_credential(client, ours, error))
+    if (present_credential(client, ours, server, error))
         return true;
     g_prefix_error(error, "%s, and MUNGE did not serve instead: ",
                    address_is_ipv4(server.address)

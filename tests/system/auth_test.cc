@@ -211,6 +211,7 @@ TEST_F(Munge, ACredentialIsGoodOnceAndForItsOwnUser)
     EXPECT_EQ(alice.ask({STATUS_NODE}).code, 0);
     EXPECT_CONTAINS(present(once, stranger("alice")).text, "Replayed credential");
     EXPECT_CONTAINS(present(credential({"--string=other"}), stranger("alice")).text, "another service's");
+    EXPECT_EQ(present(credential({"--string=pbs_server 10.9.9.9 15001"}), stranger("alice")).code, 15021);
     EXPECT_EQ(present(credential({"--no-input"}), impostor).code, 0);
     EXPECT_EQ(impostor.ask({STATUS_NODE}).code, 15021);
 }

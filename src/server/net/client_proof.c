@@ -32,10 +32,12 @@ enum step proof_take_voucher(struct client_session *session, GString *out)
 static void check_credential(void *data)
 {
     struct client_session *session = data;
-    struct munge_claim claim;
+    struct endpoint own = {socket_own_address(session->connection->transport.fd),
+                           session_server(session)->options->port};
+    uid_t uid;
 
-    if (munge_credential_check(session->decoder.request.text, &claim, &session->error))
-        session->identity.user = user_name_of(claim.uid);
+    if (munge_credential_check(session->decoder.request.text, own, &uid, &session->error))
+        session->identity.user = user_name_of(uid);
     connection_resume(session->connection);
 }
 
