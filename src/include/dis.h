@@ -31,11 +31,12 @@ struct dis_reader {
     const char *end;
     enum dis_result result;
     const char *fault;
+    bool is_unlimited; /* it reads the server's own words, whose strings may be longer than DIS_MAX_STRING */
 };
 
 static inline struct dis_reader dis_reader_of(struct span input)
 {
-    return (struct dis_reader){input.bytes, input.bytes + input.length, DIS_OK, NULL};
+    return (struct dis_reader){input.bytes, input.bytes + input.length, DIS_OK, NULL, false};
 }
 
 /* Marks the input as bad, unless a read has failed already. `fault` must be a constant. */
@@ -68,6 +69,29 @@ struct span dis_read_bytes(struct dis_reader *in);
 
 /* The same, without a NUL among them. */
 struct span dis_read_string(struct dis_reader *in);
+
+/* For a writer that has made room itself: each returns the end of what it put at `at`. */
+enum { DIS_MAX_NUMBER_BYTES = 24 };
+char *dis_put_large(char *at, char sign, uint64_t magnitude);
+
+static inline char *dis_put_unsigned(char *at, uint64_t value)
+{
+    if (value >= 100)
+        return dis_put_large(at, '+', value);
+    if (value >= 10)
+        *at++ = '2';
+    *at++ = '+';
+    if (value >= 10)
+        *at++ = (char)('0' + value / 10);
+    *at++ = (char)('0' + value % 10);
+    return at;
+}
+
+static inline char *dis_put_span(char *at, struct span string)
+{
+    at = dis_put_unsigned(at, string.length);
+    return string.length ? (char *)memcpy(at, string.bytes, string.length) + string.length : at;
+}
 
 void dis_write_unsigned(GString *out, uint64_t value);
 void dis_write_signed(GString *out, int64_t value);

@@ -54,21 +54,53 @@ static inline bool span_split(struct span *rest, char separator, struct span *pi
     return true;
 }
 
+static inline bool span_is_number(struct span text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (text.bytes[i] < '0' || text.bytes[i] > '9')
+            return false;
+    return text.length > 0;
+}
+
+/* `text` must pass span_is_number. Too large a value gives G_MAXUINT32. */
+static inline guint32 span_number(struct span text)
+{
+    guint64 value = 0;
+
+    for (size_t i = 0; i < text.length; i++)
+        value = MIN(value * 10 + (guint64)(text.bytes[i] - '0'), G_MAXUINT32);
+    return (guint32)value;
+}
+
 static inline char *span_copy(struct span span)
 {
     return g_strndup(span.bytes, span.length);
 }
 
-/* Long listings are made of short pieces, for which a call into GLib costs more than the copy. */
+/* Long listings are made of short pieces, for which a call into GLib costs more than the copy. So a writer makes room
+ * for `most` bytes, writes at what is returned, and says where it ended. */
+static inline char *text_make_room(GString *out, size_t most)
+{
+    size_t length = out->len;
+
+    if (length + most >= out->allocated_len)
+        g_string_set_size(out, length + most)->len = length;
+    return out->str + length;
+}
+
+static inline void text_end_at(GString *out, char *end)
+{
+    *end = '\0';
+    out->len = (size_t)(end - out->str);
+}
+
 static inline void span_append(GString *out, struct span span)
 {
-    if (out->len + span.length >= out->allocated_len) {
-        g_string_append_len(out, span.bytes, (gssize)span.length);
-        return;
-    }
-    memcpy(out->str + out->len, span.bytes, span.length);
-    out->len += span.length;
-    out->str[out->len] = '\0';
+    char *at = text_make_room(out, span.length);
+
+    if (span.length)
+        memcpy(at, span.bytes, span.length);
+    text_end_at(out, at + span.length);
 }
 
 /* Writes `value` in decimal so that it ends just before `end`, and returns it. */

@@ -45,16 +45,15 @@ const char *attribute_list_find(const GPtrArray *list, const char *name)
 void attribute_write(GString *out, const struct attribute_view *attribute)
 {
     bool has_resource = attribute->resource.length > 0;
+    size_t text_size = attribute->name.length + attribute->resource.length + attribute->value.length;
+    char *at = text_make_room(out, text_size + 6 * DIS_MAX_NUMBER_BYTES);
 
     /* Torque allocates this much for the three strings and their NULs. */
-    dis_write_unsigned(out, attribute->name.length + attribute->resource.length + attribute->value.length + 2 +
-                                has_resource);
-    dis_write_span(out, attribute->name);
-    dis_write_unsigned(out, has_resource);
+    at = dis_put_unsigned(at, text_size + 2 + has_resource);
+    at = dis_put_unsigned(dis_put_span(at, attribute->name), has_resource);
     if (has_resource)
-        dis_write_span(out, attribute->resource);
-    dis_write_span(out, attribute->value);
-    dis_write_unsigned(out, attribute->op);
+        at = dis_put_span(at, attribute->resource);
+    text_end_at(out, dis_put_unsigned(dis_put_span(at, attribute->value), attribute->op));
 }
 
 struct attribute_view attribute_read(struct dis_reader *in)

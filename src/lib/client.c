@@ -128,9 +128,17 @@ bool client_is_in_home(const struct client *client)
     return domain == AF_UNIX;
 }
 
+// A reply may list a whole cluster, so the limits on requests do not apply.
+static struct dis_reader reply_reader_of(struct span bytes)
+{
+    struct dis_reader in = dis_reader_of(bytes);
+    in.is_unlimited = true;
+    return in;
+}
+
 static struct dis_reader unread(const struct client *client)
 {
-    return dis_reader_of((struct span){client->buffer + client->start, client->end - client->start});
+    return reply_reader_of((struct span){client->buffer + client->start, client->end - client->start});
 }
 
 static bool is_full(const struct client *client)
@@ -232,7 +240,7 @@ static bool read_object(struct client *client, struct client_object *object, GEr
 
     for (bool begun = false;;) {
         if (begun) {
-            in = dis_reader_of((struct span){in.at, (size_t)(client->buffer + client->end - in.at)});
+            in = reply_reader_of((struct span){in.at, (size_t)(client->buffer + client->end - in.at)});
         } else {
             in = unread(client);
             head = batch_object_read(&in);

@@ -89,7 +89,7 @@ struct span dis_read_bytes(struct dis_reader *in)
 {
     uint32_t length = dis_read_unsigned(in);
 
-    if (length > DIS_MAX_STRING)
+    if (length > DIS_MAX_STRING && !in->is_unlimited)
         dis_reject(in, "a string longer than 1 MiB");
     if (!has_bytes(in, length))
         return SPAN("");
@@ -108,9 +108,9 @@ struct span dis_read_string(struct dis_reader *in)
 }
 
 /* Builds the text backwards: the digits, the sign, then each count of digits before what it counts. */
-static void write_integer(GString *out, char sign, uint64_t magnitude)
+char *dis_put_large(char *at, char sign, uint64_t magnitude)
 {
-    char text[32];
+    char text[DIS_MAX_NUMBER_BYTES];
     char *end = text + sizeof(text);
     size_t digits = span_of_number(end, magnitude).length;
     char *start = end - digits;
@@ -120,23 +120,24 @@ static void write_integer(GString *out, char sign, uint64_t magnitude)
         digits = span_of_number(start, digits).length;
         start -= digits;
     }
-    span_append(out, (struct span){start, (size_t)(end - start)});
+    return mempcpy(at, start, (size_t)(end - start));
 }
 
 void dis_write_unsigned(GString *out, uint64_t value)
 {
-    write_integer(out, '+', value);
+    text_end_at(out, dis_put_unsigned(text_make_room(out, DIS_MAX_NUMBER_BYTES), value));
 }
 
 void dis_write_signed(GString *out, int64_t value)
 {
-    write_integer(out, value < 0 ? '-' : '+', value < 0 ? -(uint64_t)value : (uint64_t)value);
+    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+
+    text_end_at(out, dis_put_large(text_make_room(out, DIS_MAX_NUMBER_BYTES), value < 0 ? '-' : '+', magnitude));
 }
 
 void dis_write_span(GString *out, struct span string)
 {
-    dis_write_unsigned(out, string.length);
-    span_append(out, string);
+    text_end_at(out, dis_put_span(text_make_room(out, DIS_MAX_NUMBER_BYTES + string.length), string));
 }
 
 void dis_write_string(GString *out, const char *string)

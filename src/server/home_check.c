@@ -4,7 +4,8 @@
 #include "jobs/job_store.h"
 #include "jobs/numbers.h"
 #include "migrate/import.h"
-#include "nodefiles/node_files.h"
+#include "nodefiles/hierarchy.h"
+#include "nodefiles/name_table.h"
 #include "server_home.h"
 
 #include <unistd.h>
@@ -24,6 +25,21 @@ static void print_summary(const char *home, const struct saved *saved, FILE *out
     fprintf(out,
             "%s is in order: %" G_GUINT64_FORMAT " nodes, %" G_GUINT64_FORMAT " slots, %" G_GUINT64_FORMAT " GPUs\n",
             home, nodes, slots, gpus);
+}
+
+/* Each becomes a node with one slot, and is usually a slip. */
+static void print_hierarchy_only(const struct saved_files *files, FILE *out)
+{
+    g_autoptr(GHashTable) known = name_table_new(NULL);
+
+    for (guint i = 0; i < files->entries->len; i++)
+        g_hash_table_add(known, g_array_index(files->entries, struct node_entry, i).name);
+    for (guint i = 0; i < files->hierarchy->len; i++) {
+        const struct hierarchy_place *place = &g_array_index(files->hierarchy, struct hierarchy_place, i);
+        if (g_hash_table_add(known, place->name))
+            fprintf(out, "mom_hierarchy:%u: %s is in no nodes file, so it is one more node, with one slot\n",
+                    place->line, place->name);
+    }
 }
 
 static bool check_jobs(struct store *store, GString *notes, GError **error)
@@ -58,8 +74,10 @@ bool home_check(const char *home, FILE *out, GError **error)
                     saved_load(&saved, store, private_folder, g_get_host_name(), error) &&
                     check_jobs(store, notes, error);
     fputs(notes->str, out);
-    if (in_order)
+    if (in_order) {
         print_summary(home, &saved, out);
+        print_hierarchy_only(&saved.files, out);
+    }
     saved_clear(&saved);
     store_close(store);
     return in_order;

@@ -55,6 +55,8 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
 
     options_parse(&options, argc, argv);
+    /* GLib makes a lock at its first error, unseen by TSan; have that happen before there are threads. */
+    g_error_free(g_error_new_literal(G_FILE_ERROR, G_FILE_ERROR_FAILED, ""));
 
     struct task task = task_of(&options);
     if (task.run(&options, &error))

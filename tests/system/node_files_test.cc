@@ -357,3 +357,10 @@ TEST_F(NodeFiles, SlotsThatAreSetHoldOverNpDefault)
     qmgr("set node n01 np = 2");
     EXPECT_TEXT(attribute_of("n01", "np"), "2");
 }
+
+TEST_F(NodeFiles, CheckNamesNodesThatOnlyTheHierarchyHas)
+{
+    write_file(nodes, "n01\n");
+    write_file("server_priv/mom_hierarchy", "<path><level>n01</level><level>n09</level></path>\n");
+    EXPECT_CONTAINS(check_home().out, "mom_hierarchy:1: n09 is in no nodes file");
+}

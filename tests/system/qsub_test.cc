@@ -2,6 +2,7 @@
 #include "system.h"
 
 #include <fcntl.h>
+#include <fstream>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -59,14 +60,30 @@ Text read_until(int fd, const Text &end)
     return text;
 }
 
+// The server shows qsub's port to nobody, but only the two of them listen in the sandbox.
+int port_of_qsub()
+{
+    const int server_port = 15001;
+
+    for (const char *table : {"/proc/self/net/tcp", "/proc/self/net/tcp6"}) {
+        std::ifstream rows(table);
+
+        for (Text row, local, remote, state; rows >> row >> local >> remote >> state; std::getline(rows, row)) {
+            const int port = state == "0A" ? std::stoi(local.substr(local.find(':') + 1), nullptr, 16) : 0;
+
+            if (port && port != server_port)
+                return port;
+        }
+    }
+    return 0;
+}
+
 // Connects to the waiting qsub as the mom of job `id` does.
 int call_qsub(Text id)
 {
-    Text port;
+    EXPECT_TRUE(eventually([] { return job_attribute("interactive") == "True"; }));
 
-    EXPECT_TRUE(eventually([&] { return !(port = job_attribute("interactive")).empty(); }));
-
-    const int fd = peer_connect("n01", ORDINARY_PORT, "head", std::stoi(port));
+    const int fd = peer_connect("n01", ORDINARY_PORT, "head", port_of_qsub());
     id.resize(1047);
     send_bytes(fd, id);
     return fd;

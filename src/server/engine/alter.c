@@ -59,8 +59,11 @@ static bool apply_attributes(struct engine *engine, struct job *draft, const str
                              GError **error)
 {
     const char *old_depend = job_get(draft, JOB_DEPEND);
+    const struct entry *named = registry_find_id(engine, span_of(request->batch->name));
+    unsigned copies = named->key.index == JOB_WHOLE_ARRAY ? named->array->present : 1;
 
-    if (!admission_alter(engine->config, draft, request->batch->attributes, request->privilege, error))
+    if (!admission_alter(engine->config, draft, request->batch->attributes, request->privilege, error) ||
+        !submit_check_size(draft, copies, error))
         return false;
     return g_strcmp0(old_depend, job_get(draft, JOB_DEPEND)) == 0 ||
            depend_register(engine, draft, request, true, error);
@@ -108,12 +111,14 @@ static bool alter_placed(struct engine *engine, struct entry *entry, struct admi
         outbox_answer(engine, request, NULL);
         return true;
     }
-    mom_errand_add(&errand_for_job(engine, entry, take_altered, request)->call,
-                   (struct batch_request){.type = BATCH_MODIFY_JOB,
-                                          .command = BATCH_SET,
-                                          .object = BATCH_JOB,
-                                          .name = (char *)entry->job->id,
-                                          .attributes = changes});
+
+    struct errand *errand = errand_for_job(engine, entry, take_altered, request);
+    errand->is_in_vain_without_job = true;
+    mom_errand_add(&errand->call, (struct batch_request){.type = BATCH_MODIFY_JOB,
+                                                         .command = BATCH_SET,
+                                                         .object = BATCH_JOB,
+                                                         .name = (char *)entry->job->id,
+                                                         .attributes = changes});
     return true;
 }
 
@@ -131,7 +136,7 @@ static bool alter_array(struct engine *engine, struct entry *entry, const struct
     int64_t slot_limit = 0;
 
     if (limit) {
-        g_autoptr(GArray) none = array_parse_request(limit, &slot_limit, error);
+        g_autoptr(GArray) none = job_array_indexes(limit, &slot_limit, error);
         if (!none || !array_check_slot_limit(engine, &slot_limit, error))
             return false;
     }

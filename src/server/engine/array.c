@@ -1,52 +1,6 @@
 /* Arrays: a job that never runs and stands for its members, with counters of how they have fared. */
 #include "engine/engine_private.h"
 
-static bool refuse_range(GError **error, const char *text)
-{
-    return refuse_because(error, PBSE_BAD_ARRAY_REQ, "\"%s\" is not a list of indexes from 0 to %d, such as 1-10,15%%2",
-                          text, JOB_MAX_INDEX);
-}
-
-static bool parse_index(struct span text, uint32_t *index)
-{
-    return item_is_number(text) && (*index = item_number(text)) <= JOB_MAX_INDEX;
-}
-
-static gint compare_indexes(gconstpointer one, gconstpointer other)
-{
-    return *(const int32_t *)one - *(const int32_t *)other;
-}
-
-static bool add_range(GArray *indexes, struct span range)
-{
-    bool has_last = memchr(range.bytes, '-', range.length) != NULL;
-    struct span start = SPAN("");
-    uint32_t first, last;
-
-    span_split(&range, '-', &start);
-    if (!parse_index(start, &first) || !parse_index(has_last ? range : start, &last) || first > last ||
-        indexes->len + (last - first) > JOB_MAX_INDEX)
-        return false;
-    for (; first <= last; first++)
-        g_array_append_val(indexes, first);
-    return true;
-}
-
-GArray *array_parse_request(const char *text, int64_t *slot_limit, GError **error)
-{
-    g_autoptr(GArray) indexes = g_array_new(FALSE, FALSE, sizeof(int32_t));
-    struct span ranges = {text, strcspn(text, "%")}, limit = span_of(text + ranges.length), range;
-    bool is_valid = !span_take(&limit, SPAN("%")) || item_is_number(limit);
-
-    *slot_limit = is_valid && limit.length ? item_number(limit) : 0;
-    while (is_valid && span_split(&ranges, ',', &range))
-        is_valid = add_range(indexes, range);
-    g_array_sort(indexes, compare_indexes);
-    for (guint i = 1; is_valid && i < indexes->len; i++)
-        is_valid = g_array_index(indexes, int32_t, i) != g_array_index(indexes, int32_t, i - 1);
-    return is_valid || refuse_range(error, text) ? g_steal_pointer(&indexes) : NULL;
-}
-
 bool array_check_slot_limit(const struct engine *engine, int64_t *slot_limit, GError **error)
 {
     long most = config_number(engine->config, "max_slot_limit");
@@ -58,42 +12,20 @@ bool array_check_slot_limit(const struct engine *engine, int64_t *slot_limit, GE
     return true;
 }
 
-bool array_check(const struct engine *engine, const GArray *indexes, int64_t *slot_limit, GError **error)
+bool array_check(const struct engine *engine, GArray *indexes, int64_t *slot_limit, GError **error)
 {
     long most = config_number(engine->config, "max_job_array_size");
 
+    job_array_sort_indexes(indexes);
+    for (guint i = 1; i < indexes->len; i++)
+        if (g_array_index(indexes, int32_t, i) == g_array_index(indexes, int32_t, i - 1))
+            return refuse_because(error, PBSE_BAD_ARRAY_REQ, "the index %d is given twice",
+                                  g_array_index(indexes, int32_t, i));
     if (indexes->len == 0)
         return refuse_because(error, PBSE_BAD_ARRAY_REQ, "the array has no members");
     if (most > 0 && indexes->len > most)
         return refuse_because(error, PBSE_BAD_ARRAY_REQ, "max_job_array_size is %ld", most);
     return array_check_slot_limit(engine, slot_limit, error);
-}
-
-static void append_index(struct job *draft, enum job_attribute attribute)
-{
-    const char *base = job_get(draft, attribute);
-    g_autofree char *text = g_strdup_printf("%s-%d", base, draft->key.index);
-
-    if (base && !g_str_has_suffix(base, "/dev/null"))
-        job_set(draft, attribute, text);
-}
-
-static struct job *make_member(const struct job *model, const struct job *array, int32_t index)
-{
-    struct job *draft = job_edit(model);
-    const char *dot = strchr(model->id, '.');
-
-    job_set_id(draft, (struct job_key){model->key.number, index}, dot ? dot + 1 : "");
-    job_join_array(draft, array);
-    job_set(draft, JOB_VARIABLES, NULL);
-    job_set(draft, JOB_ARRAY_REQUEST, NULL);
-    job_set_number(draft, JOB_ARRAY_ID, index);
-    if (g_strcmp0(job_get(draft, JOB_HOLD_TYPES), "n") == 0)
-        job_set(draft, JOB_HOLD_TYPES, NULL);
-    append_index(draft, JOB_NAME);
-    append_index(draft, JOB_OUTPUT_PATH);
-    append_index(draft, JOB_ERROR_PATH);
-    return draft;
 }
 
 void array_add(struct engine *engine, struct job *draft, const GArray *indexes, int64_t slot_limit)
@@ -110,7 +42,8 @@ void array_add(struct engine *engine, struct job *draft, const GArray *indexes, 
 
     const struct entry *entry = registry_add(engine, array);
     for (guint i = 0; i < indexes->len; i++) {
-        struct job *member = make_member(model, entry->job, g_array_index(indexes, int32_t, i));
+        struct job *member = job_array_member(model, g_array_index(indexes, int32_t, i));
+        job_join_array(member, entry->job);
         job_set(member, JOB_SLOT_HELD, slot_limit && i >= slot_limit ? "True" : NULL);
         submit_enter(engine, member);
     }
@@ -164,7 +97,7 @@ void array_review(struct engine *engine, struct entry *entry)
     const struct job *job = entry->job;
 
     keep_slot_limit(engine, entry->array, job_number(job, JOB_ARRAY_SLOT_LIMIT));
-    depend_wake(engine, entry);
+    dependents_wake(engine, entry);
     if (entry->array->present > 0 &&
         job_number(job, JOB_ARRAY_SUCCEEDED) + job_number(job, JOB_ARRAY_FAILED) < job_number(job, JOB_ARRAY_SIZE))
         return;

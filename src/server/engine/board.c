@@ -38,9 +38,7 @@ static gint compare_posts(gconstpointer one, gconstpointer other)
 
     if (a->rank != b->rank)
         return a->rank < b->rank ? -1 : 1;
-    if (a->key.number != b->key.number)
-        return a->key.number < b->key.number ? -1 : 1;
-    return a->key.index - b->key.index;
+    return job_key_compare(a->key, b->key);
 }
 
 static void post_free(gpointer data)

@@ -1,6 +1,5 @@
 #include "engine/condition.h"
 #include "error.h"
-#include "nodes/item.h"
 
 enum { MAX_CONDITIONS = 4096 };
 
@@ -34,10 +33,10 @@ static bool parse_job(struct span word, struct condition *condition)
         return job_id_parse(word, &condition->key, &condition->suffix);
 
     struct span count = {open + 1, (size_t)(close - open - 1)}, rest = {close + 1, (size_t)(end - close - 1)};
-    if (!item_is_number(count) ||
+    if (!span_is_number(count) ||
         !job_id_parse((struct span){word.bytes, (size_t)(open - word.bytes)}, &condition->key, &condition->suffix))
         return false;
-    condition->members = item_number(count);
+    condition->members = span_number(count);
     if (span_take(&rest, SPAN(".")))
         span_split(&rest, '@', &condition->suffix);
     return true;
@@ -49,8 +48,8 @@ static bool parse_group(struct conditions *conditions, struct span group, GError
     struct condition condition;
 
     span_split(&group, ':', &kind);
-    if (span_equal(kind, SPAN("on")) && item_is_number(group)) {
-        conditions->awaited = item_number(group);
+    if (span_equal(kind, SPAN("on")) && span_is_number(group)) {
+        conditions->awaited = span_number(group);
         return true;
     }
     if (span_starts_with(kind, SPAN("sync")))
@@ -66,8 +65,6 @@ static bool parse_group(struct conditions *conditions, struct span group, GError
             continue;
         if (!parse_job(word, &condition))
             return refuse_because(error, PBSE_BADDEPEND, "\"%.*s\" is not a job id", SPAN_ARGS(word));
-        if (conditions->list->len == MAX_CONDITIONS)
-            return refuse_because(error, PBSE_BADDEPEND, "a job depends on at most %d others", MAX_CONDITIONS);
         g_array_append_val(conditions->list, condition);
     }
     return true;
@@ -81,7 +78,8 @@ bool conditions_parse(struct conditions *conditions, const char *text, GError **
     while (span_split(&rest, ',', &group))
         if (!parse_group(conditions, group, error))
             return false;
-    return true;
+    return (uint64_t)conditions->list->len + conditions->awaited <= MAX_CONDITIONS ||
+           refuse_because(error, PBSE_BADDEPEND, "a job depends on at most %d others", MAX_CONDITIONS);
 }
 
 void conditions_clear(struct conditions *conditions)

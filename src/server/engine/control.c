@@ -63,6 +63,9 @@ bool control_serve_signal(struct engine *engine, struct admin_request *request, 
         return refuse_because(error, PBSE_PERM, "only an operator may suspend or resume a job");
 
     bool was_suspended = entry->job->phase == PHASE_SUSPENDED;
+    /* SIGCONT would set it running on slots that it has given up. */
+    if (was_suspended && request->privilege < PRIVILEGE_OPERATOR)
+        return refuse_because(error, PBSE_PERM, "only an operator may signal a suspended job");
     if (resumes && was_suspended && !take_slots_again(engine, entry, error))
         return false;
     errand_handler *handler = suspends ? take_suspended : resumes && was_suspended ? take_resumed : NULL;
@@ -96,6 +99,7 @@ bool control_serve_rerun(struct engine *engine, struct admin_request *request, G
     /* A forced rerun is for a mom that will not answer. */
     if (is_forced) {
         errand_add_signal(errand_for_job(engine, entry, NULL, NULL), draft->id, "SIGKILL", STOP_RERUN);
+        start_hold_off(engine, draft);
         end_requeue(engine, entry, draft, "by force");
         outbox_answer(engine, request, NULL);
         return true;

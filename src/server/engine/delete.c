@@ -37,17 +37,24 @@ static long kill_delay(const struct engine *engine, const struct job *job, const
 /* The intent is committed first, so the job is stopped even if its mom cannot be reached now. */
 static void delete_job(struct engine *engine, struct entry *entry, const struct admin_request *request)
 {
-    if (g_strcmp0(job_get(entry->job, JOB_STOP), STOP_DELETE) == 0)
+    bool is_repeat = g_strcmp0(job_get(entry->job, JOB_STOP), STOP_DELETE) == 0;
+    time_t kill_at = engine->now.wall + kill_delay(engine, entry->job, request);
+
+    /* A second request can only shorten the grace. */
+    if (is_repeat && kill_at >= job_number(entry->job, JOB_KILL_AT))
         return;
 
     struct job *draft = job_edit(entry->job);
-    note_deletion(engine, entry, request);
-    if (phase_is_pending(draft->phase)) {
+    if (!is_repeat)
+        note_deletion(engine, entry, request);
+    if (start_is_staging_in(entry))
+        end_unplace(draft);
+    if (!job_get(draft, JOB_EXEC_HOST) || phase_is_pending(draft->phase)) {
         end_job(engine, entry, draft, NULL);
         return;
     }
     job_set(draft, JOB_STOP, STOP_DELETE);
-    job_set_number(draft, JOB_KILL_AT, engine->now.wall + kill_delay(engine, draft, request));
+    job_set_number(draft, JOB_KILL_AT, kill_at);
     registry_change(engine, entry, draft);
     entry->supervision->next_signal_at = 0;
     entry->supervision->was_terminated = false;

@@ -1,21 +1,11 @@
 /* Dependencies. A job stores only what it still waits for; who waits for it is derived. */
-#include "engine/condition.h"
 #include "engine/engine_private.h"
-
-enum { MAX_SHOWN_DEPENDENTS = 256 };
 
 enum outcome { OUTCOME_OPEN, OUTCOME_MET, OUTCOME_IMPOSSIBLE };
 
 #define CONDITION(conditions, i) g_array_index((conditions).list, struct condition, i)
 
-static struct span suffix_of(const struct job *job)
-{
-    const char *dot = strchr(job->id, '.');
-
-    return span_of(dot ? dot + 1 : NULL);
-}
-
-static void set_conditions(struct job *draft, const struct conditions *conditions)
+void depend_set(struct job *draft, const struct conditions *conditions)
 {
     g_autofree char *text = conditions_format(conditions);
 
@@ -50,8 +40,9 @@ static void hand_over(struct engine *engine, const struct job *draft, struct con
 
     conditions_parse(&its_own, job_get(changed, JOB_DEPEND), NULL);
     its_own.awaited -= its_own.awaited > 0;
-    g_array_append_vals(its_own.list, &(struct condition){condition.event, false, draft->key, 0, suffix_of(draft)}, 1);
-    set_conditions(changed, &its_own);
+    g_array_append_vals(its_own.list,
+                        &(struct condition){condition.event, false, draft->key, 0, span_of(job_suffix(draft))}, 1);
+    depend_set(changed, &its_own);
     registry_change(engine, other, changed);
 }
 
@@ -67,7 +58,7 @@ bool depend_register(struct engine *engine, struct job *draft, const struct admi
         const struct entry *other = registry_find(engine, condition->key);
         if (!may_be_waited_for(other, draft, condition, request, error))
             return false;
-        condition->suffix = suffix_of(other->job);
+        condition->suffix = span_of(job_suffix(other->job));
     }
     if (!is_final)
         return true;
@@ -79,34 +70,10 @@ bool depend_register(struct engine *engine, struct job *draft, const struct admi
             g_array_remove_index(conditions.list, i);
         }
     }
-    set_conditions(draft, &conditions);
+    depend_set(draft, &conditions);
     for (guint i = 0; i < before->len; i++)
         hand_over(engine, draft, g_array_index(before, struct condition, i));
     return true;
-}
-
-void depend_index(struct engine *engine, struct entry *entry, const char *text, bool is_added)
-{
-    auto_conditions conditions = {0};
-
-    if (!text)
-        return;
-    conditions_parse(&conditions, text, NULL);
-    for (guint i = 0; i < conditions.list->len; i++) {
-        const struct job_key *key = &CONDITION(conditions, i).key;
-        GHashTable *waiting = g_hash_table_lookup(engine->dependents, key);
-        struct entry *awaited = registry_find(engine, *key);
-
-        if (is_added && !waiting)
-            g_hash_table_insert(engine->dependents, g_memdup2(key, sizeof(*key)),
-                                waiting = g_hash_table_new(NULL, NULL));
-        if (is_added)
-            g_hash_table_add(waiting, entry);
-        else if (waiting && g_hash_table_remove(waiting, entry) && g_hash_table_size(waiting) == 0)
-            g_hash_table_remove(engine->dependents, key);
-        if (awaited)
-            registry_note_dependents(engine, awaited);
-    }
 }
 
 static enum outcome judge_by_members(const struct job *array, const struct condition *condition)
@@ -166,63 +133,12 @@ char *depend_evaluate(const struct engine *engine, struct job *draft)
     }
     if (open < conditions.list->len) {
         g_array_set_size(conditions.list, open);
-        set_conditions(draft, &conditions);
+        depend_set(draft, &conditions);
     }
     return NULL;
 }
 
-static void wake_one(gpointer entry, gpointer same G_GNUC_UNUSED, gpointer engine)
+bool depend_is_open(const struct engine *engine, const struct condition *condition)
 {
-    registry_review_soon(engine, entry);
-}
-
-void depend_wake(struct engine *engine, const struct entry *entry)
-{
-    GHashTable *waiting = g_hash_table_lookup(engine->dependents, &entry->key);
-
-    if (waiting)
-        g_hash_table_foreach(waiting, wake_one, engine);
-}
-
-static gint compare_conditions(gconstpointer one, gconstpointer other)
-{
-    const struct condition *a = one, *b = other;
-
-    if (a->event != b->event)
-        return (int)a->event - (int)b->event;
-    return a->key.number != b->key.number ? (a->key.number < b->key.number ? -1 : 1) : a->key.index - b->key.index;
-}
-
-static void add_reverse(struct conditions *shown, const struct job *dependent, struct job_key key)
-{
-    auto_conditions conditions = {0};
-
-    conditions_parse(&conditions, job_get(dependent, JOB_DEPEND), NULL);
-    for (guint i = 0; i < conditions.list->len; i++)
-        if (job_key_equal(CONDITION(conditions, i).key, key))
-            g_array_append_vals(
-                shown->list,
-                &(struct condition){CONDITION(conditions, i).event, true, dependent->key, 0, suffix_of(dependent)}, 1);
-}
-
-void depend_show_dependents(struct engine *engine, struct entry *entry)
-{
-    GHashTable *waiting = g_hash_table_lookup(engine->dependents, &entry->key);
-    auto_conditions shown = {0};
-    GHashTableIter each;
-    gpointer dependent;
-
-    /* As in Torque, a job that has ended keeps the list that it had. */
-    if (phase_is_over(entry->job->phase))
-        return;
-    conditions_parse(&shown, NULL, NULL);
-    if (waiting)
-        g_hash_table_iter_init(&each, waiting);
-    while (waiting && shown.list->len < MAX_SHOWN_DEPENDENTS && g_hash_table_iter_next(&each, &dependent, NULL))
-        add_reverse(&shown, ((const struct entry *)dependent)->job, entry->key);
-    g_array_sort(shown.list, compare_conditions);
-
-    struct job *live = entry->live ? job_edit(entry->live) : job_new();
-    set_conditions(live, &shown);
-    registry_set_live(engine, entry, live);
+    return judge(engine, condition) == OUTCOME_OPEN;
 }

@@ -63,23 +63,22 @@ static void add_output(GArray *files, const struct job *job, char stream, enum j
                             1);
 }
 
-/* Takes over `files`. Returns how many requests it has added: none if there are no files. */
-static guint add_file_request(struct errand *errand, const struct job *job, enum batch_type type, bool is_outward,
-                              GArray *files)
+/* Takes over `files`, and adds nothing if there are none. */
+static void add_file_request(struct errand *errand, const struct job *job, enum batch_type type, bool is_outward,
+                             GArray *files)
 {
     const struct job_field *group = job_find(job, JOB_EGROUP, NULL);
     g_autofree char *owner = span_copy(job_owner_name(job));
     g_autoptr(GArray) list = files;
 
     if (list->len == 0)
-        return 0;
+        return;
     mom_errand_add(
         &errand->call,
         (struct batch_request){.type = type,
                                .name = (char *)job->id,
                                .files = {owner, (char *)job_get(job, JOB_EUSER),
                                          group && !group->is_default ? (char *)group->value : NULL, is_outward, list}});
-    return 1;
 }
 
 static GArray *staged_in(const struct job *job)
@@ -90,13 +89,24 @@ static GArray *staged_in(const struct job *job)
     return files;
 }
 
+bool dispatch_has_stage_in(const struct job *job)
+{
+    g_autoptr(GArray) files = staged_in(job);
+
+    return files->len > 0;
+}
+
+void dispatch_write_stage_in(struct errand *errand, const struct job *job)
+{
+    add_file_request(errand, job, BATCH_COPY_FILES, false, staged_in(job));
+}
+
 void dispatch_write_start(struct errand *errand, const struct job *job, GBytes *script)
 {
     g_autoptr(GPtrArray) attributes = attributes_for_mom(job);
     struct batch_request request = {.name = (char *)job->id, .text = errand->node, .attributes = attributes};
     size_t size = g_bytes_get_size(script);
 
-    errand->stage_in_requests = add_file_request(errand, job, BATCH_COPY_FILES, false, staged_in(job));
     request.type = BATCH_QUEUE_JOB;
     mom_errand_add(&errand->call, request);
 

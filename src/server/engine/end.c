@@ -77,7 +77,7 @@ void end_job(struct engine *engine, struct entry *entry, struct job *draft, cons
     if (started && !reason)
         outbox_mail(engine, entry, job_number(job, JOB_EXIT_STATUS) < 0 ? MAIL_ABORTED : MAIL_ENDED, NULL);
     array_count(engine, entry, job_has_succeeded(job) ? JOB_ARRAY_SUCCEEDED : JOB_ARRAY_FAILED);
-    depend_wake(engine, entry);
+    dependents_wake(engine, entry);
 }
 
 void end_requeue(struct engine *engine, struct entry *entry, struct job *draft, const char *reason)
@@ -111,7 +111,7 @@ static char *reason_to_requeue(const struct engine *engine, const struct job *jo
         return g_strdup_printf("%s could not start it (%" G_GINT64_FORMAT ")", node, status);
     if (status <= EXIT_MOM_RESTARTED && status >= EXIT_MOM_RESTARTED_MOVABLE && may_run_again(engine, job))
         return g_strdup_printf("the mom of %s restarted", node);
-    if (g_strcmp0(site_status, job_get(job, JOB_EXIT_STATUS)) == 0 && may_run_again(engine, job))
+    if (site_status && g_strcmp0(site_status, job_get(job, JOB_EXIT_STATUS)) == 0 && may_run_again(engine, job))
         return g_strdup("it exited with automatic_requeue_exit_code");
     return NULL;
 }
@@ -205,7 +205,7 @@ static void put_off(struct engine *engine, struct admin_request *obit)
 
 void end_take_obit(struct engine *engine, struct admin_request *request)
 {
-    struct entry *entry = registry_find_id(engine, span_of(request->batch->name));
+    struct entry *entry = registry_find_for_mom(engine, span_of(request->batch->name));
     enum mom_standing standing = judge_sender(engine, entry, request);
     g_autoptr(GError) error = NULL;
 
@@ -216,7 +216,8 @@ void end_take_obit(struct engine *engine, struct admin_request *request)
         return;
     }
 
-    bool is_ours = standing == MOM_OF_NODE, is_placed = is_ours && phase_is_placed(entry->job->phase);
+    bool is_ours = standing == MOM_OF_NODE && !start_is_staging_in(entry),
+         is_placed = is_ours && phase_is_placed(entry->job->phase);
     struct errand *start = is_placed && entry->job->phase == PHASE_STARTING ? entry->supervision->errand : NULL;
     /* Only the answer to the start tells whether this is the obit of that run. */
     if (start && start->sends_job) {

@@ -3,7 +3,9 @@
 #include "jobs/job_store.h"
 #include "log.h"
 
-enum { IDLE_MS = MS_PER_SECOND };
+#include <malloc.h>
+
+enum { IDLE_MS = MS_PER_SECOND, LARGE_ROUND = 1000 };
 
 static char *suffix_of(const struct config *config, const char *server)
 {
@@ -41,15 +43,6 @@ static struct job_policy policy_of(const struct config *config, const struct eng
     };
 }
 
-/* A setting may shorten any wait, or open a queue that a job waits to be routed to. */
-static void review_those_with_alarms(struct engine *engine)
-{
-    GSequenceIter *alarm = g_sequence_get_begin_iter(engine->alarms);
-
-    for (; !g_sequence_iter_is_end(alarm); alarm = g_sequence_iter_next(alarm))
-        registry_review_soon(engine, g_sequence_get(alarm));
-}
-
 static void take_config(struct engine *engine, struct config *config)
 {
     struct job_policy old = engine->policy;
@@ -61,7 +54,8 @@ static void take_config(struct engine *engine, struct config *config)
     engine->roll_is_due |= old.list_each_slot != engine->policy.list_each_slot;
     engine->may_start_more = true;
     engine->scheduler_call = SCHEDULE_NEW_JOB;
-    review_those_with_alarms(engine);
+    /* A setting may shorten any wait, or open a queue that a job waits to be routed to. */
+    registry_review_early(engine);
     policy_clear(&old);
 }
 
@@ -212,6 +206,7 @@ int64_t engine_end_round(struct engine *engine)
     review_all(engine);
     schedule(engine);
 
+    bool is_large = engine->changed->len > LARGE_ROUND;
     g_autoptr(GError) failure = commit(engine);
     accounting_end_batch(engine->world.accounting, !failure);
     registry_end_round(engine, !failure);
@@ -219,6 +214,9 @@ int64_t engine_end_round(struct engine *engine)
     outbox_empty(engine, failure);
     call_outside_scheduler(engine);
     keep_house(engine);
+    /* Its batch and old versions took several times what the jobs themselves do. */
+    if (is_large)
+        malloc_trim(0);
     return engine->may_start_more && schedules_itself(engine) && engine->now.wall >= engine->store_recovers_at
                ? 0
                : IDLE_MS;
@@ -226,9 +224,7 @@ int64_t engine_end_round(struct engine *engine)
 
 static gint compare_keys(gconstpointer one, gconstpointer other)
 {
-    struct job_key a = (*(const struct job *const *)one)->key, b = (*(const struct job *const *)other)->key;
-
-    return a.number != b.number ? (a.number < b.number ? -1 : 1) : a.index - b.index;
+    return job_key_compare((*(const struct job *const *)one)->key, (*(const struct job *const *)other)->key);
 }
 
 struct engine *engine_open(const struct engine_world *world, struct config *config, struct moment now, GError **error)

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "admission/admission.h"
+#include "engine/condition.h"
 #include "engine/engine.h"
 #include "error.h"
+#include "jobs/job_array.h"
 #include "jobs/numbers.h"
 #include "nodes/watch.h"
 
@@ -15,6 +17,7 @@ struct supervision {
     time_t next_call_at;
     time_t next_signal_at;
     bool was_terminated; /* SIGTERM has arrived */
+    bool missed_signal;  /* the last one did not */
     bool is_missing;     /* from its mom's last report */
     bool had_all_nodes;
     unsigned report_number;
@@ -108,6 +111,7 @@ struct entry *registry_find(const struct engine *engine, struct job_key key);
 
 /* NULL if `id` is not the id of a job. */
 struct entry *registry_find_id(const struct engine *engine, struct span id);
+struct entry *registry_find_for_mom(const struct engine *engine, struct span id);
 
 /* Each takes over a draft, or registry_load a frozen job. The job is reviewed before the round ends. */
 struct entry *registry_add(struct engine *engine, struct job *draft);
@@ -130,6 +134,9 @@ void registry_review_soon(struct engine *engine, struct entry *entry);
 
 /* The job's one alarm; 0 for none. */
 void registry_review_at(struct engine *engine, struct entry *entry, time_t due);
+
+/* Reviews every job that has an alarm. */
+void registry_review_early(struct engine *engine);
 
 /* The next job to review in this round, or NULL. */
 struct entry *registry_next_to_review(struct engine *engine);
@@ -167,7 +174,8 @@ struct errand {
     uint64_t supervision; /* its number */
     bool was_tried;
     bool sends_job; /* its requests are written after the commit, which may hold the script */
-    guint stage_in_requests;
+    bool stages_in;
+    bool is_in_vain_without_job;      /* the request fails if the job leaves its nodes meanwhile */
     errand_handler *handler;          /* or NULL */
     struct admin_request *request;    /* answered with the mom's word, unless the handler takes it; or NULL */
     struct admin_request *early_obit; /* that came before the answer to the start */
@@ -192,6 +200,8 @@ void node_link_publish(struct engine *engine);
 
 /* Takes over the draft of a job, or a member, that has passed every check. */
 void submit_enter(struct engine *engine, struct job *draft);
+/* `copies` is how many members of an array are, or will be, like the draft. */
+bool submit_check_size(const struct job *draft, unsigned copies, GError **error);
 struct census submit_census(struct engine *engine, unsigned arriving);
 
 /* review.c: does whatever the job's state and the time call for, so that no event has to be remembered. */
@@ -205,6 +215,9 @@ void review_settle_phase(struct job *draft, time_t now);
 void start_job(struct engine *engine, struct entry *entry, const struct placement *placement, const char *author,
                struct admin_request *request);
 
+/* It has its nodes, but its mom has yet to hear of it. */
+bool start_is_staging_in(const struct entry *entry);
+
 /* The mom is known to have the job. `session` may be NULL. */
 void start_confirm(struct engine *engine, struct entry *entry, const char *session);
 
@@ -215,6 +228,8 @@ void start_hold_off(struct engine *engine, struct job *draft);
 void start_undo(struct engine *engine, struct entry *entry, struct job *draft, const char *cause);
 
 /* dispatch.c: the requests that moms get about a job. */
+bool dispatch_has_stage_in(const struct job *job);
+void dispatch_write_stage_in(struct errand *errand, const struct job *job);
 void dispatch_write_start(struct errand *errand, const struct job *job, GBytes *script);
 void dispatch_write_clean_up(struct errand *errand, const struct job *job);
 bool dispatch_mom_knows_resource(const char *resource);
@@ -276,20 +291,26 @@ void strays_forget_old(struct engine *engine);
  * conditions of the jobs that they name. */
 bool depend_register(struct engine *engine, struct job *draft, const struct admin_request *request, bool is_final,
                      GError **error);
-void depend_index(struct engine *engine, struct entry *entry, const char *conditions, bool is_added); /* accepts NULL */
+void depend_set(struct job *draft, const struct conditions *conditions);
+bool depend_is_open(const struct engine *engine, const struct condition *condition);
 
 /* Drops the conditions that are met from the draft. Returns why one can never be, or NULL. */
 char *depend_evaluate(const struct engine *engine, struct job *draft);
 
-/* The job has started or ended. */
-void depend_wake(struct engine *engine, const struct entry *entry);
-void depend_show_dependents(struct engine *engine, struct entry *entry);
+/* dependents.c: who waits for whom. */
+GHashTable *dependents_new(void);
+
+/* The conditions that `entry` waits for have changed; either text may be NULL. */
+void dependents_change(struct engine *engine, struct entry *entry, const char *before, const char *after);
+
+/* The job has started or ended, or a member of the array has. */
+void dependents_wake(struct engine *engine, const struct entry *entry);
+void dependents_show(struct engine *engine, struct entry *entry);
 
 /* array.c */
 
-/* The indexes of `1-3,7%2`, in order, as a GArray of int32_t. `*slot_limit` is 0 if there is none. */
-GArray *array_parse_request(const char *text, int64_t *slot_limit, GError **error);
-bool array_check(const struct engine *engine, const GArray *indexes, int64_t *slot_limit, GError **error);
+/* Sorts the indexes, and applies max_slot_limit. */
+bool array_check(const struct engine *engine, GArray *indexes, int64_t *slot_limit, GError **error);
 bool array_check_slot_limit(const struct engine *engine, int64_t *slot_limit, GError **error);
 
 /* Takes over the draft. */

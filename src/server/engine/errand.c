@@ -123,6 +123,8 @@ void engine_take_errand(struct engine *engine, struct mom_errand *call)
         errand->handler(engine, entry, errand);
     if (errand->request) {
         g_autoptr(GError) error = mom_errand_error(call, errand->node);
+        if (!error && !entry && errand->is_in_vain_without_job)
+            refuse_because(&error, PBSE_BADSTATE, "the job has left its nodes meanwhile");
         outbox_answer(engine, errand->request, error);
     }
     if (errand->early_obit)

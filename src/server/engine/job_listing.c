@@ -14,21 +14,20 @@ struct job_listing {
 static bool choose_attributes(struct job_view *view, const GPtrArray *asked, GError **error)
 {
     bool wants_all = !asked || asked->len == 0;
+    /* `qstat -a` counts on it without asking. */
+    bool is_wanted[JOB_ATTRIBUTE_COUNT] = {[JOB_WALLTIME_REMAINING] = true};
+    unsigned hidden = view->is_operator ? JOB_INTERNAL : JOB_INTERNAL | JOB_FOR_OPERATORS;
 
-    for (int i = 0; i < JOB_ATTRIBUTE_COUNT; i++)
-        view->wanted[i] = wants_all;
     for (guint i = 0; !wants_all && i < asked->len; i++) {
         const struct attribute *each = asked->pdata[i];
         enum job_attribute attribute;
         if (!job_attribute_find(span_of(each->name), &attribute) || job_attributes[attribute].flags & JOB_INTERNAL)
             return refuse_attribute(error, PBSE_NOATTR, each->name, NULL);
-        view->wanted[attribute] = true;
+        is_wanted[attribute] = true;
     }
-    /* `qstat -a` counts on it without asking. */
-    view->wanted[JOB_WALLTIME_REMAINING] = true;
     for (int i = 0; i < JOB_ATTRIBUTE_COUNT; i++)
-        if (job_attributes[i].flags & (view->is_operator ? JOB_INTERNAL : JOB_INTERNAL | JOB_FOR_OPERATORS))
-            view->wanted[i] = false;
+        if ((wants_all || is_wanted[i]) && !(job_attributes[i].flags & hidden))
+            view->wanted[view->wanted_count++] = i;
     return true;
 }
 
@@ -137,6 +136,8 @@ bool job_listing_continue(struct job_listing *listing, GString *out, size_t size
 {
     while (listing->next < listing->postings->len && out->len < size) {
         const struct posting *posting = &g_array_index(listing->postings, struct posting, listing->next++);
+        if (listing->next + 1 < listing->postings->len)
+            job_prefetch(posting[2].job);
         if (listing->ids_only)
             dis_write_string(out, posting->job->id);
         else

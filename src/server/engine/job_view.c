@@ -158,11 +158,15 @@ void job_view_write(struct job_view *view, const struct posting *posting, GStrin
     const struct job_field *field = job->fields, *last = job->fields + job->field_count;
 
     view->attributes->len = view->attribute_count = 0;
-    for (int attribute = 0; attribute < JOB_ATTRIBUTE_COUNT; attribute++) {
+    for (unsigned i = 0; i < view->wanted_count; i++) {
+        enum job_attribute attribute = view->wanted[i];
+        while (field < last && field->attribute < attribute)
+            field++;
+
         const struct job_field *first = field;
         while (field < last && field->attribute == attribute)
             field++;
-        if (view->wanted[attribute])
+        if (first < field || writers[attribute] || attribute == JOB_RESOURCES_USED)
             put_attribute(view, posting, attribute, first, field);
     }
     batch_object_write(out, &(struct batch_object_head){BATCH_JOB, span_of(job->id), view->attribute_count});

@@ -4,7 +4,8 @@
 #include "engine/board.h"
 
 struct job_view {
-    bool wanted[JOB_ATTRIBUTE_COUNT];
+    enum job_attribute wanted[JOB_ATTRIBUTE_COUNT]; /* in listing order */
+    unsigned wanted_count;
     struct span user;
     bool is_operator;
     struct board_notes notes;

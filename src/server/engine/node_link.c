@@ -19,6 +19,7 @@ static void call_roll(struct engine *engine)
     machines_begin_roll(engine->machines);
     update_machines(engine, selection_new(engine->world.cluster, ""));
     machines_end_roll(engine->machines);
+    registry_review_early(engine);
     engine->roll_is_due = false;
     engine->last_roll = engine->now.wall;
 }

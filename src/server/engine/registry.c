@@ -24,8 +24,7 @@ void registry_init(struct engine *engine)
 {
     engine->entries = g_hash_table_new_full(job_key_hash, job_keys_equal, entry_free, NULL);
     engine->census = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    engine->dependents =
-        g_hash_table_new_full(job_key_hash, job_keys_equal, g_free, (GDestroyNotify)g_hash_table_unref);
+    engine->dependents = dependents_new();
     engine->alarms = g_sequence_new(NULL);
     engine->changed = g_ptr_array_new();
     engine->reposted = g_ptr_array_new();
@@ -51,13 +50,23 @@ struct entry *registry_find(const struct engine *engine, struct job_key key)
     return entry && entry->job ? entry : NULL;
 }
 
-struct entry *registry_find_id(const struct engine *engine, struct span id)
+static struct entry *find_by_id(const struct engine *engine, struct span id, bool (*agree)(struct span, struct span))
 {
     struct job_key key;
     struct span suffix;
     struct entry *entry = job_id_parse(id, &key, &suffix) ? registry_find(engine, key) : NULL;
 
-    return entry && job_answers_to(entry->job, suffix) ? entry : NULL;
+    return entry && agree(span_of(job_suffix(entry->job)), suffix) ? entry : NULL;
+}
+
+struct entry *registry_find_id(const struct engine *engine, struct span id)
+{
+    return find_by_id(engine, id, job_suffixes_agree);
+}
+
+struct entry *registry_find_for_mom(const struct engine *engine, struct span id)
+{
+    return find_by_id(engine, id, job_suffixes_match);
 }
 
 static char *census_key(const char *queue, struct span user)
@@ -134,10 +143,8 @@ static struct job *install(struct engine *engine, struct entry *entry, struct jo
         count_in_census(engine, old, -1);
         count_in_census(engine, job, 1);
     }
-    if (g_strcmp0(awaited(old), awaited(job)) != 0) {
-        depend_index(engine, entry, awaited(old), false);
-        depend_index(engine, entry, awaited(job), true);
-    }
+    if (g_strcmp0(awaited(old), awaited(job)) != 0)
+        dependents_change(engine, entry, awaited(old), awaited(job));
     count_in_array(entry, old, -1);
     count_in_array(entry, job, 1);
     if (job && phase_is_placed(job->phase) && !(old && phase_is_placed(old->phase)))
@@ -285,6 +292,14 @@ void registry_review_at(struct engine *engine, struct entry *entry, time_t due)
         entry->alarm = g_sequence_insert_sorted(engine->alarms, entry, compare_due, NULL);
 }
 
+void registry_review_early(struct engine *engine)
+{
+    GSequenceIter *alarm = g_sequence_get_begin_iter(engine->alarms);
+
+    for (; !g_sequence_iter_is_end(alarm); alarm = g_sequence_iter_next(alarm))
+        registry_review_soon(engine, g_sequence_get(alarm));
+}
+
 struct entry *registry_next_to_review(struct engine *engine)
 {
     struct entry *entry;
@@ -349,7 +364,7 @@ void registry_end_round(struct engine *engine, bool was_committed)
     for (guint i = 0; i < reposted->len; i++) {
         struct entry *entry = reposted->pdata[i];
         if (entry->job && entry->has_new_dependents)
-            depend_show_dependents(engine, entry);
+            dependents_show(engine, entry);
         entry->is_reposted = entry->has_new_dependents = false;
         if (entry->job)
             board_post(engine->world.board, entry->job, entry->live);

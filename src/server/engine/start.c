@@ -2,6 +2,8 @@
 #include "engine/engine_private.h"
 #include "sched/node_spec.h"
 
+#define START_FAILED "the start failed: "
+
 enum { MAX_RETRY_SECONDS = 300, STAGE_IN_RETRY_SECONDS = 1800 };
 
 static void place(struct engine *engine, struct job *draft, const struct placement *placement)
@@ -25,6 +27,7 @@ static void place(struct engine *engine, struct job *draft, const struct placeme
     job_set(draft, JOB_HASHNAME, hashname);
     job_set(draft, JOB_MOM_ADDRESS, host.has_address && !host.link ? address_format(host.service.address).text : NULL);
     job_set(draft, JOB_MOM_IS_OLD, host.has_old_mom ? "True" : NULL);
+    job_set(draft, JOB_WAS_SENT, "True");
     job_set(draft, JOB_RETRY_AT, NULL);
     job_set_number(draft, JOB_START_TIME, engine->now.wall);
     if (!job_get(draft, JOB_ETIME))
@@ -39,6 +42,8 @@ void start_confirm(struct engine *engine, struct entry *entry, const char *sessi
     draft->phase = PHASE_RUNNING;
     job_set_number(draft, JOB_START_COUNT, earlier_starts + 1);
     job_set(draft, JOB_FAILED_NODE, NULL);
+    if (g_str_has_prefix(span_of(job_get(draft, JOB_COMMENT)).bytes, START_FAILED))
+        job_set(draft, JOB_COMMENT, NULL);
     if (session && g_ascii_string_to_unsigned(session, 10, 1, G_MAXINT32, NULL, NULL))
         job_set(draft, JOB_SESSION_ID, session);
     registry_change(engine, entry, draft);
@@ -47,7 +52,7 @@ void start_confirm(struct engine *engine, struct entry *entry, const char *sessi
     outbox_mail(engine, entry, MAIL_BEGUN, NULL);
     if (earlier_starts == 0)
         array_count(engine, entry, JOB_ARRAY_STARTED);
-    depend_wake(engine, entry);
+    dependents_wake(engine, entry);
 }
 
 void start_hold_off(struct engine *engine, struct job *draft)
@@ -64,7 +69,7 @@ void start_hold_off(struct engine *engine, struct job *draft)
 
 void start_undo(struct engine *engine, struct entry *entry, struct job *draft, const char *cause)
 {
-    g_autofree char *comment = g_strdup_printf("the start failed: %s", cause);
+    g_autofree char *comment = g_strconcat(START_FAILED, cause, NULL);
 
     outbox_log(engine, draft->id, "%s", comment);
     start_hold_off(engine, draft);
@@ -83,7 +88,7 @@ void start_undo(struct engine *engine, struct entry *entry, struct job *draft, c
 static void take_failed_start(struct engine *engine, struct entry *entry, struct errand *errand, const GError *error)
 {
     struct job *draft = job_edit(entry->job);
-    bool is_stage_in = !errand->call.failure && errand->call.answered <= errand->stage_in_requests;
+    bool is_stage_in = errand->stages_in && !errand->call.failure;
 
     if (errand->call.answer.code == PBSE_BADUSER && !is_stage_in) {
         end_unplace(draft);
@@ -110,6 +115,36 @@ static void take_answer(struct engine *engine, struct entry *entry, struct erran
         take_failed_start(engine, entry, errand, error);
 }
 
+static void send_job(struct engine *engine, struct entry *entry, struct admin_request *request)
+{
+    entry->supervision->errand = errand_for_job(engine, entry, take_answer, request);
+    entry->supervision->errand->sends_job = true;
+}
+
+static void take_staged_in(struct engine *engine, struct entry *entry, struct errand *errand)
+{
+    g_autoptr(GError) error = mom_errand_error(&errand->call, errand->node);
+
+    if (error)
+        take_failed_start(engine, entry, errand, error);
+    else
+        send_job(engine, entry, g_steal_pointer(&errand->request));
+}
+
+/* An errand of its own, since it may take hours and the job may be deleted meanwhile. */
+static void stage_in(struct engine *engine, struct entry *entry, struct admin_request *request)
+{
+    struct errand *errand = entry->supervision->errand = errand_for_job(engine, entry, take_staged_in, request);
+
+    errand->stages_in = errand->is_in_vain_without_job = true;
+    dispatch_write_stage_in(errand, entry->job);
+}
+
+bool start_is_staging_in(const struct entry *entry)
+{
+    return entry->job->phase == PHASE_STARTING && entry->supervision->errand && entry->supervision->errand->stages_in;
+}
+
 void start_job(struct engine *engine, struct entry *entry, const struct placement *placement, const char *author,
                struct admin_request *request)
 {
@@ -118,8 +153,7 @@ void start_job(struct engine *engine, struct entry *entry, const struct placemen
     place(engine, draft, placement);
     registry_change(engine, entry, draft);
     outbox_log(engine, entry->job->id, "Job Run at request of %s, on %s", author, placement->exec_host);
-    entry->supervision->errand = errand_for_job(engine, entry, take_answer, request);
-    entry->supervision->errand->sends_job = true;
+    (dispatch_has_stage_in(entry->job) ? stage_in : send_job)(engine, entry, request);
 }
 
 static bool check_runnable(const struct entry *entry, GError **error)

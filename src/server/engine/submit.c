@@ -4,7 +4,11 @@
 #include "engine/engine_private.h"
 #include "jobs/job_store.h"
 
-enum { MAX_JOBS = 2000000 };
+enum {
+    MAX_JOBS = 2000000,
+    MAX_JOB_BYTES = 512 << 10, /* with its nodes, it must fit in one request to a mom */
+    MAX_ARRAY_BYTES = 256 << 20,
+};
 
 struct arrival {
     struct job *draft;
@@ -15,6 +19,22 @@ struct arrival {
 struct census submit_census(struct engine *engine, unsigned arriving)
 {
     return (struct census){registry_count, engine, arriving};
+}
+
+bool submit_check_size(const struct job *draft, unsigned copies, GError **error)
+{
+    size_t size = job_size(draft), variables = span_of(job_get(draft, JOB_VARIABLES)).length;
+    size_t shared = draft->array && !variables ? span_of(job_get(draft->array, JOB_VARIABLES)).length : 0;
+
+    if (size + shared > MAX_JOB_BYTES)
+        return refuse_because(error, PBSE_BADATVAL, "a job's attributes and variables have at most %d KiB",
+                              MAX_JOB_BYTES >> 10);
+    /* The members of a new array share its variables. */
+    if ((draft->array ? size : size - variables) * copies > MAX_ARRAY_BYTES)
+        return refuse_because(error, PBSE_BAD_ARRAY_REQ,
+                              "the attributes of an array's members have at most %d MiB together",
+                              MAX_ARRAY_BYTES >> 20);
+    return true;
 }
 
 /* As in Torque, resources_available.nodect says that the site knows better than the nodes file. */
@@ -43,7 +63,7 @@ static bool check(struct engine *engine, const struct admin_request *request, st
 {
     const char *range = job_get(arrival->draft, JOB_ARRAY_REQUEST);
 
-    if (range && !((arrival->indexes = array_parse_request(range, &arrival->slot_limit, error)) &&
+    if (range && !((arrival->indexes = job_array_indexes(range, &arrival->slot_limit, error)) &&
                    array_check(engine, arrival->indexes, &arrival->slot_limit, error)))
         return false;
     if (range && job_get(arrival->draft, JOB_INTERACTIVE))
@@ -52,7 +72,8 @@ static bool check(struct engine *engine, const struct admin_request *request, st
     struct census census = submit_census(engine, range ? arrival->indexes->len : 1);
     if (g_hash_table_size(engine->entries) + census.arriving > MAX_JOBS)
         return refuse_because(error, PBSE_MAXQUED, "a server holds at most %d jobs", MAX_JOBS);
-    return admission_enqueue(engine->config, arrival->draft, request->submission->destination, request->privilege,
+    return submit_check_size(arrival->draft, census.arriving, error) &&
+           admission_enqueue(engine->config, arrival->draft, request->submission->destination, request->privilege,
                              &census, error) &&
            route_at_once(engine, &arrival->draft, &census, error) && check_feasible(engine, arrival->draft, error) &&
            depend_register(engine, arrival->draft, request, false, error);

@@ -21,8 +21,8 @@ static char *find_lost_node(const struct engine *engine, const struct entry *ent
             return NULL;
         if (since_ms && engine->now.steady_ms - since_ms > (int64_t)limit * MS_PER_SECOND)
             return g_strdup_printf("its node %s was silent for more than job_lost_timeout, %ld s", node, limit);
-        /* A fault-tolerant job needs only its first. */
-        if (job_flag(entry->job, JOB_FAULT_TOLERANT))
+        /* These need only their first. */
+        if (job_flag(entry->job, JOB_FAULT_TOLERANT) || entry->job->phase == PHASE_EXITING)
             break;
     }
     entry->supervision->had_all_nodes = true;
@@ -59,6 +59,7 @@ static void take_signal(struct engine *engine, struct entry *entry, struct erran
 {
     const struct mom_errand *call = &errand->call;
 
+    entry->supervision->missed_signal = call->failure != NULL;
     if (call->answer.code == PBSE_UNKJOBID) {
         take_missing(engine, entry, errand);
         /* It is gone, which is what was asked. */

@@ -32,7 +32,7 @@ static bool is_on_host(const struct job *job, const struct node_view *node)
             return true;
         if (node->definition->board_count && each.length > host_length && each.bytes[host_length] == '-' &&
             names_node((struct span){each.bytes, host_length}, node->host_name) &&
-            item_is_number((struct span){each.bytes + host_length + 1, each.length - host_length - 1}))
+            span_is_number((struct span){each.bytes + host_length + 1, each.length - host_length - 1}))
             return true;
     }
     return false;
@@ -44,7 +44,7 @@ static bool may_be_ours(const struct engine *engine, const struct entry *entry, 
     if (!entry)
         return numbers_were_issued(engine->numbers, number);
     return !phase_is_pending(entry->job->phase) || job_get(entry->job, JOB_START_COUNT) ||
-           job_get(entry->job, JOB_FAILED_STARTS);
+           job_flag(entry->job, JOB_WAS_SENT);
 }
 
 static void judge_unexpected(struct sync *sync, const struct entry *entry, struct span id)
@@ -54,7 +54,7 @@ static void judge_unexpected(struct sync *sync, const struct entry *entry, struc
     struct span suffix;
 
     /* A mom may serve other servers too. */
-    if (!job_id_parse(id, &key, &suffix) || (!entry && !job_suffixes_agree(suffix, span_of(engine->policy.suffix))))
+    if (!job_id_parse(id, &key, &suffix) || (!entry && !job_suffixes_match(suffix, span_of(engine->policy.suffix))))
         return;
     /* The report may be older than the obit. */
     if (entry && phase_is_over(entry->job->phase) && entry->job->phase != PHASE_ABORTED &&
@@ -74,7 +74,7 @@ static void judge_unexpected(struct sync *sync, const struct entry *entry, struc
 static struct entry *take_listed_job(struct sync *sync, struct span id, bool judges)
 {
     struct engine *engine = sync->engine;
-    struct entry *entry = registry_find_id(engine, id);
+    struct entry *entry = registry_find_for_mom(engine, id);
     bool is_placed = entry && phase_is_placed(entry->job->phase);
 
     if (!is_placed || !is_first_node(entry->job, sync->node->name.text)) {
@@ -122,6 +122,11 @@ static void find_missing(struct sync *sync)
         /* The mom is there, so whatever waits to be sent to it need wait no longer. */
         if (!entry->supervision->errand && (job->phase == PHASE_STARTING || job->phase == PHASE_EXITING)) {
             entry->supervision->next_call_at = 0;
+            registry_review_soon(engine, entry);
+        }
+        if (entry->supervision->missed_signal) {
+            entry->supervision->missed_signal = false;
+            entry->supervision->next_signal_at = 0;
             registry_review_soon(engine, entry);
         }
         if (entry->supervision->report_number != engine->report_number && job->phase != PHASE_STARTING) {

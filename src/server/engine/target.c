@@ -40,7 +40,7 @@ GPtrArray *target_expand(const struct engine *engine, struct entry *entry, const
         g_ptr_array_add(entries, entry);
         return g_steal_pointer(&entries);
     }
-    if (range && *range != '%' && !(indexes = array_parse_request(range, &slot_limit, error)))
+    if (range && *range != '%' && !(indexes = job_array_indexes(range, &slot_limit, error)))
         return NULL;
     for (guint i = 0; i < (indexes ? indexes->len : entry->array->members->len); i++) {
         struct entry *member =

@@ -38,7 +38,7 @@ static void take_resource(struct mom_news *news, const struct entry *entry, stru
         return;
     copy_word(name, resource);
     copy_word(text, value);
-    if ((strcmp(name, "cput") == 0 || strcmp(name, "walltime") == 0) && item_is_number(value))
+    if ((strcmp(name, "cput") == 0 || strcmp(name, "walltime") == 0) && span_is_number(value))
         format_duration(text, sizeof(text));
     if (!news->live)
         news->live = entry->live ? job_edit(entry->live) : job_new();
@@ -52,7 +52,7 @@ static bool mom_may_set(const struct job *job, enum job_attribute attribute, str
     if (attribute == JOB_OUTPUT_PATH || attribute == JOB_ERROR_PATH)
         return job_get(job, JOB_INTERACTIVE) != NULL;
     return job_attributes[attribute].flags & JOB_FROM_MOM && job_attributes[attribute].type != CATALOG_RESOURCES &&
-           (job_attributes[attribute].type != CATALOG_NUMBER || (item_is_number(value) && value.length < 19));
+           (job_attributes[attribute].type != CATALOG_NUMBER || (span_is_number(value) && value.length < 19));
 }
 
 static void take_attribute(struct mom_news *news, const struct entry *entry, enum job_attribute attribute,

@@ -47,15 +47,19 @@ static struct span field_text(const struct job_field *field)
     return (struct span){start, (size_t)(field->value - start) + strlen(field->value) + 1};
 }
 
+size_t job_size(const struct job *job)
+{
+    size_t size = job->field_count * sizeof(*job->fields);
+
+    for (unsigned i = 0; i < job->field_count; i++)
+        size += field_text(&job->fields[i]).length;
+    return size;
+}
+
 struct job *job_freeze(struct job *draft)
 {
     size_t fields_size = draft->field_count * sizeof(*draft->fields), id_size = span_of(draft->id).length + 1;
-    size_t size = sizeof(*draft) + fields_size + id_size;
-
-    for (unsigned i = 0; i < draft->field_count; i++)
-        size += field_text(&draft->fields[i]).length;
-
-    struct job *job = g_malloc(size);
+    struct job *job = g_malloc(sizeof(*draft) + job_size(draft) + id_size);
     char *text = (char *)(job + 1) + fields_size;
     *job = (struct job){.key = draft->key,
                         .references = 1,
@@ -193,11 +197,16 @@ struct span job_owner_name(const struct job *job)
     return (struct span){owner.bytes, strcspn(owner.bytes, "@")};
 }
 
-bool job_answers_to(const struct job *job, struct span suffix)
+const char *job_suffix(const struct job *job)
 {
     const char *dot = strchr(job->id, '.');
 
-    return job_suffixes_agree(span_of(dot ? dot + 1 : NULL), suffix);
+    return dot ? dot + 1 : "";
+}
+
+bool job_answers_to(const struct job *job, struct span suffix)
+{
+    return job_suffixes_agree(span_of(job_suffix(job)), suffix);
 }
 
 bool job_has_hold(const struct job *job, char letter)

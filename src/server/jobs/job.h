@@ -41,6 +41,13 @@ void job_unref(struct job *job);
 #define auto_job __attribute__((cleanup(job_unref_at))) struct job
 void job_unref_at(struct job **job);
 
+/* A long listing finds few jobs in the cache. */
+static inline void job_prefetch(const struct job *job)
+{
+    for (size_t offset = 0; offset < 768; offset += 64)
+        __builtin_prefetch((const char *)job + offset);
+}
+
 /* What is read stays valid as long as the job, whatever is set later. NULL, 0 or false if it is unset. */
 const char *job_get(const struct job *job, enum job_attribute attribute);
 int64_t job_number(const struct job *job, enum job_attribute attribute);
@@ -66,8 +73,14 @@ static inline const char *job_field_resource(const struct job_field *field)
 /* Appends the whole Variable_List. */
 void job_show_variables(const struct job *job, GString *out);
 
+/* The bytes of its own fields. */
+size_t job_size(const struct job *job);
+
 /* Job_Owner without its host. */
 struct span job_owner_name(const struct job *job);
+
+/* What follows the number in its id, without the dot. */
+const char *job_suffix(const struct job *job);
 
 /* Whether an id with its number and this suffix means it. */
 bool job_answers_to(const struct job *job, struct span suffix);

@@ -106,6 +106,8 @@ enum job_attribute_flag {
     /* Its first mom's address, and whether that mom is from before 6.1. */                                            \
     X(MOM_ADDRESS, "muster_mom_address", TEXT, JOB_INTERNAL)                                                           \
     X(MOM_IS_OLD, "muster_mom_is_old", FLAG, JOB_INTERNAL)                                                             \
+    /* A node may have had it, even if none is known to. */                                                            \
+    X(WAS_SENT, "muster_was_sent", FLAG, JOB_INTERNAL)                                                                 \
     /* "delete" or "rerun", once that has been asked of a job on a node; and when SIGKILL is due. */                   \
     X(STOP, "muster_stop", TEXT, JOB_INTERNAL)                                                                         \
     X(KILL_AT, "muster_kill_at", NUMBER, JOB_INTERNAL)                                                                 \

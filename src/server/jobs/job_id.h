@@ -19,9 +19,23 @@ char *job_id_format(struct job_key key, const char *suffix);
 /* Whether two suffixes can name the same server: one may be empty, or the other's short form. */
 bool job_suffixes_agree(struct span one, struct span other);
 
+/* The same for ids that moms give, which are never shortened to a bare number. */
+static inline bool job_suffixes_match(struct span one, struct span other)
+{
+    return (one.length == 0) == (other.length == 0) && job_suffixes_agree(one, other);
+}
+
 static inline bool job_key_equal(struct job_key one, struct job_key other)
 {
     return one.number == other.number && one.index == other.index;
+}
+
+/* By number; an array comes before its members. */
+static inline int job_key_compare(struct job_key one, struct job_key other)
+{
+    if (one.number != other.number)
+        return one.number < other.number ? -1 : 1;
+    return one.index - other.index;
 }
 
 /* For a GHashTable whose keys are, or start with, a struct job_key. */

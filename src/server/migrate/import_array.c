@@ -1,4 +1,4 @@
-#include "error.h"
+#include "jobs/job_array.h"
 #include "migrate/importer.h"
 #include "migrate/torque_job.h"
 
@@ -19,30 +19,6 @@ static bool read_counts(struct counts *counts, const struct torque_file *file, G
            torque_file_number(file, "number_successful", INT32_MIN, INT32_MAX, &counts->succeeded, error);
 }
 
-/* The indexes of a request such as 1-5,9%2, as it gives them. */
-static bool read_indexes(GArray *indexes, const char *request, GError **error)
-{
-    for (const char *at = request; at && g_ascii_isdigit(*at);) {
-        char *end;
-        guint64 first = g_ascii_strtoull(at, &end, 10),
-                last = *end == '-' ? g_ascii_strtoull(end + 1, &end, 10) : first;
-
-        if (first > last || last > JOB_MAX_INDEX || indexes->len + last - first > JOB_MAX_INDEX)
-            break;
-        for (int index = (int)first; index <= (int)last; index++)
-            g_array_append_val(indexes, index);
-        if (*end == '\0' || *end == '%')
-            return true;
-        at = *end == ',' ? end + 1 : NULL;
-    }
-    return fail(error, "its job_array_request is missing, is not a range, or goes past %d", JOB_MAX_INDEX);
-}
-
-static int compare_indexes(gconstpointer one, gconstpointer other)
-{
-    return *(const int *)one - *(const int *)other;
-}
-
 static int compare_members(gconstpointer one, gconstpointer other)
 {
     return (*(struct job *const *)one)->key.index - (*(struct job *const *)other)->key.index;
@@ -60,29 +36,19 @@ static void drop_made(GArray *indexes, const struct torque_file *file, const str
             if (g_array_index(indexes, int, i) == last_made)
                 made = i + 1;
     } else {
-        g_array_sort(indexes, compare_indexes);
+        job_array_sort_indexes(indexes);
     }
     g_array_remove_range(indexes, 0, (guint)MIN(MAX(made, counts->made), indexes->len));
 }
 
 static struct job *make_member(const struct job *model, const struct job *latest, int index)
 {
-    static const enum job_attribute numbered[] = {JOB_NAME, JOB_OUTPUT_PATH, JOB_ERROR_PATH};
-    struct job *member = job_edit(model);
-    const char *dot = strchr(model->id, '.');
+    struct job *member = job_array_member(model, index);
 
-    job_set_id(member, (struct job_key){model->key.number, index}, dot ? dot + 1 : "");
-    for (size_t i = 0; i < G_N_ELEMENTS(numbered); i++) {
-        g_autofree char *value = g_strdup_printf("%s-%d", job_get(model, numbered[i]), index);
-        if (!g_str_has_suffix(job_get(model, numbered[i]), "/dev/null"))
-            job_set(member, numbered[i], value);
-    }
     job_set(member, JOB_QTIME, job_get(model, JOB_CTIME));
     job_set(member, JOB_QUEUE_RANK, job_get(latest, JOB_QUEUE_RANK));
     /* The template keeps conditions that have long been met. */
     job_set(member, JOB_DEPEND, job_get(latest, JOB_DEPEND));
-    job_unset(member, JOB_ARRAY_REQUEST);
-    job_unset(member, JOB_VARIABLES);
     member->phase = torque_job_pending_phase(member);
     return member;
 }
@@ -176,10 +142,12 @@ static struct job *join(const struct job *member, const struct job *array, bool 
 bool import_array(const struct job *model, const struct torque_file *counters, GPtrArray *members, GPtrArray *jobs,
                   GError **error)
 {
-    g_autoptr(GArray) indexes = g_array_new(FALSE, FALSE, sizeof(int));
     struct counts counts = {0};
+    int64_t first_slot_limit;
+    g_autoptr(GArray) indexes =
+        job_array_indexes(span_of(job_get(model, JOB_ARRAY_REQUEST)).bytes, &first_slot_limit, error);
 
-    if (!read_counts(&counts, counters, error) || !read_indexes(indexes, job_get(model, JOB_ARRAY_REQUEST), error))
+    if (!indexes || !read_counts(&counts, counters, error))
         return false;
     drop_made(indexes, counters, &counts);
     if (!phase_is_over(model->phase))

@@ -130,13 +130,14 @@ enum step submit_take_commit(struct client_session *session, GString *out)
     return session_finish(session, out, NULL);
 }
 
-/* After a full chunk, or none, only the next request tells that the script is whole. */
+/* After a full chunk only the next request tells that the script is whole. */
 bool submit_is_concluded_by_request(const struct client_session *session)
 {
     enum batch_type type = session->decoder.request.type;
 
-    return session->submission.draft && session->commits_itself && type != BATCH_JOB_SCRIPT_2 &&
-           type != BATCH_JOB_SCRIPT && type != BATCH_READY_TO_COMMIT && type != BATCH_COMMIT && type != BATCH_COMMIT_2;
+    return session->submission.draft && session->submission.script->len > 0 && session->commits_itself &&
+           type != BATCH_JOB_SCRIPT_2 && type != BATCH_JOB_SCRIPT && type != BATCH_READY_TO_COMMIT &&
+           type != BATCH_COMMIT && type != BATCH_COMMIT_2;
 }
 
 static enum step go_on_after_commit(struct client_session *session, GString *out)

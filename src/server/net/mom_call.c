@@ -30,7 +30,7 @@ static void write_bytes(struct bufferevent *stream, GBytes *bytes, int reply_sec
                            release_bytes, g_bytes_ref(bytes));
     bufferevent_set_timeouts(stream, &(struct timeval){.tv_sec = reply_seconds},
                              &(struct timeval){.tv_sec = SEND_SECONDS});
-    bufferevent_enable(stream, reply_seconds ? EV_READ | EV_WRITE : EV_WRITE);
+    bufferevent_enable(stream, EV_WRITE);
 }
 
 static const char *describe_trouble(short what)
@@ -77,12 +77,13 @@ void send_one_way(struct event_base *base, struct endpoint to, GBytes *message, 
 
 struct dialer {
     struct event_base *base;
-    GHashTable *lines;
+    GHashTable *lines[2]; /* copies, which may take hours, have lines of their own */
 };
 
 /* The calls to one address. */
 struct line {
     struct address address;
+    GHashTable *table;
     unsigned open_calls;
     GQueue waiting;
 };
@@ -115,6 +116,12 @@ static void say_goodbye(struct bufferevent *stream)
     batch_request_write(text, &(struct batch_request){.type = BATCH_DISCONNECT, .user = "PBS_Server"});
     g_autoptr(GBytes) goodbye = g_string_free_to_bytes(text);
     write_bytes(stream, goodbye, CLOSE_SECONDS);
+}
+
+/* Not before: libevent would swallow a refused connection's error in a read. */
+static void on_request_sent(struct bufferevent *stream, void *call G_GNUC_UNUSED)
+{
+    bufferevent_enable(stream, EV_READ);
 }
 
 static void on_reply(struct bufferevent *stream, void *data)
@@ -154,22 +161,24 @@ static void dial_waiting(struct dialer *dialer, struct line *line)
             continue;
         }
         line->open_calls++;
-        bufferevent_setcb(stream, on_reply, NULL, on_trouble,
+        bufferevent_setcb(stream, on_reply, on_request_sent, on_trouble,
                           g_memdup2(&(struct call){dialer, line, errand}, sizeof(struct call)));
         write_bytes(stream, errand->requests->pdata[0], mom_errand_patience_seconds(errand));
     }
     if (line->open_calls == 0)
-        g_hash_table_remove(dialer->lines, line);
+        g_hash_table_remove(line->table, line);
 }
 
 static void on_errand(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
 {
     g_autofree struct call *handed = data;
-    struct line *line = g_hash_table_lookup(handed->dialer->lines, &handed->errand->endpoint.address);
+    GHashTable *table = handed->dialer->lines[handed->errand->copies_files];
+    struct line *line = g_hash_table_lookup(table, &handed->errand->endpoint.address);
 
     if (!line) {
-        line = g_memdup2(&(struct line){.address = handed->errand->endpoint.address}, sizeof(struct line));
-        g_hash_table_add(handed->dialer->lines, line);
+        line =
+            g_memdup2(&(struct line){.address = handed->errand->endpoint.address, .table = table}, sizeof(struct line));
+        g_hash_table_add(table, line);
     }
     g_queue_push_tail(&line->waiting, handed->errand);
     dial_waiting(handed->dialer, line);
@@ -177,8 +186,12 @@ static void on_errand(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED
 
 struct dialer *dialer_new(struct event_base *base)
 {
-    return g_memdup2(&(struct dialer){base, g_hash_table_new_full(address_key_hash, address_key_equal, g_free, NULL)},
-                     sizeof(struct dialer));
+    struct dialer *dialer = g_new(struct dialer, 1);
+
+    dialer->base = base;
+    for (size_t i = 0; i < G_N_ELEMENTS(dialer->lines); i++)
+        dialer->lines[i] = g_hash_table_new_full(address_key_hash, address_key_equal, g_free, NULL);
+    return dialer;
 }
 
 void dialer_send(struct dialer *dialer, struct mom_errand *errand)

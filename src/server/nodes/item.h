@@ -25,24 +25,6 @@ enum item_kind {
     ITEM_FORCE_LAYOUT,
 };
 
-static inline bool item_is_number(struct span text)
-{
-    for (size_t i = 0; i < text.length; i++)
-        if (text.bytes[i] < '0' || text.bytes[i] > '9')
-            return false;
-    return text.length > 0;
-}
-
-/* `text` must pass item_is_number. Too large a value gives UINT32_MAX. */
-static inline uint32_t item_number(struct span text)
-{
-    uint64_t value = 0;
-
-    for (size_t i = 0; i < text.length; i++)
-        value = MIN(value * 10 + (uint64_t)(text.bytes[i] - '0'), UINT32_MAX);
-    return (uint32_t)value;
-}
-
 static inline enum item_kind item_classify_edge(struct span item, enum item_block *block)
 {
     if (span_equal(item, SPAN("<gpu_status>")))
@@ -93,7 +75,7 @@ G_ALWAYS_INLINE static inline enum item_kind item_classify(struct span item, enu
             return ITEM_NODE;
         if (outside && span_take(value, SPAN("ncpus=")))
             return ITEM_NCPUS;
-        return span_take(value, SPAN("numa")) && item_is_number(*value) ? ITEM_BOARD : ITEM_PLAIN;
+        return span_take(value, SPAN("numa")) && span_is_number(*value) ? ITEM_BOARD : ITEM_PLAIN;
     case 'p':
         return outside && span_take(value, SPAN("plugin_resources=")) ? ITEM_PLUGIN : ITEM_PLAIN;
     case 's':

@@ -1,5 +1,4 @@
 #include "nodes/layout.h"
-#include "nodes/item.h"
 #include "nodes/json_walk.h"
 
 /* How many numbers a list such as "0-7,16" names. */
@@ -9,11 +8,11 @@ static uint32_t count_indexes(struct span list)
     struct span range, first;
 
     while (span_split(&list, ',', &range)) {
-        if (item_is_number(range))
+        if (span_is_number(range))
             count++;
-        else if (span_split(&range, '-', &first) && item_is_number(first) && item_is_number(range) &&
-                 item_number(first) <= item_number(range))
-            count += item_number(range) - item_number(first) + 1;
+        else if (span_split(&range, '-', &first) && span_is_number(first) && span_is_number(range) &&
+                 span_number(first) <= span_number(range))
+            count += span_number(range) - span_number(first) + 1;
     }
     return count;
 }

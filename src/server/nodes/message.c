@@ -41,7 +41,7 @@ static enum reported_state parse_state(struct span word)
 
 static uint32_t parse_ncpus(struct span text)
 {
-    uint32_t ncpus = item_is_number(text) ? item_number(text) : 0;
+    uint32_t ncpus = span_is_number(text) ? span_number(text) : 0;
 
     return ncpus <= NODE_MAX_SLOTS ? ncpus : 0;
 }
@@ -101,7 +101,7 @@ static void note_item(struct section *section, enum item_kind kind, struct span 
         return;
     case ITEM_BOARD:
         facts->has_board = true;
-        facts->board = item_number(value);
+        facts->board = span_number(value);
         return;
     case ITEM_FIRST_UPDATE:
         facts->first_update = span_equal(value, SPAN("true"));

@@ -51,6 +51,7 @@ GPtrArray *store_record_decode(struct span record)
         return NULL;
 
     struct dis_reader in = dis_reader_of(record);
+    in.is_unlimited = true;
     g_autoptr(GPtrArray) attributes = attribute_list_read(&in);
     return in.at == in.end ? g_steal_pointer(&attributes) : NULL;
 }
