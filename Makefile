@@ -84,7 +84,7 @@ tidy = $(addprefix tidy/,$(filter-out %.h,$(code)))
 
 lint: $(tidy) ## check format and run the linters
 	clang-format --dry-run --Werror $(code)
-	shellcheck $(shell grep -rlE '^#!.*sh$$' .ci scripts tests)
+	shellcheck $(shell grep -rlE --exclude-dir=seeds '^#!.*sh$$' .ci scripts tests)
 
 tidy/%.c:
 	clang-tidy --quiet $*.c -- -std=gnu11 $(preprocessor)

@@ -71,6 +71,11 @@ static void count_condition(struct engine *engine, struct entry *entry, const st
         registry_note_dependents(engine, awaited);
 }
 
+static bool is_same_condition(const struct condition *one, const struct condition *other)
+{
+    return job_key_equal(one->key, other->key) && test_of(one) == test_of(other);
+}
+
 void dependents_change(struct engine *engine, struct entry *entry, const char *before, const char *after)
 {
     auto_conditions old = {0};
@@ -82,9 +87,8 @@ void dependents_change(struct engine *engine, struct entry *entry, const char *b
     /* Mostly a few have been met, and the rest stand in the same order: those are left alone. */
     for (guint i = 0; i < old.list->len; i++) {
         const struct condition *condition = &g_array_index(old.list, struct condition, i);
-        const struct condition *next = kept < new.list->len ? &g_array_index(new.list, struct condition, kept) : NULL;
 
-        if (next && job_key_equal(next->key, condition->key) && test_of(next) == test_of(condition))
+        if (kept < new.list->len && is_same_condition(&g_array_index(new.list, struct condition, kept), condition))
             kept++;
         else
             count_condition(engine, entry, condition, -1);

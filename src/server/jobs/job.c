@@ -245,7 +245,7 @@ static void remove_field(struct job *draft, unsigned place)
 static void insert_field(struct job *draft, unsigned place)
 {
     if (draft->field_count == draft->scratch->capacity) {
-        draft->scratch->capacity *= 2;
+        draft->scratch->capacity = 2 * draft->scratch->capacity + 1;
         draft->fields = g_renew(struct job_field, draft->fields, draft->scratch->capacity);
     }
     memmove(&draft->fields[place + 1], &draft->fields[place], (draft->field_count - place) * sizeof(*draft->fields));
