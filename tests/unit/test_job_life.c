@@ -72,10 +72,11 @@ static GPtrArray *attributes_of(const char *text)
     return attributes;
 }
 
-static void configure(enum batch_command command, enum batch_object object, char *name, const char *settings)
+static void configure(enum batch_command command, enum batch_object object, const char *name, const char *settings)
 {
+    g_autofree char *own_name = g_strdup(name);
     g_autoptr(GPtrArray) attributes = attributes_of(settings);
-    struct batch_request request = {BATCH_MANAGER, .command = command, .object = object, .name = name,
+    struct batch_request request = {BATCH_MANAGER, .command = command, .object = object, .name = own_name,
                                     .attributes = attributes};
     struct store_batch *batch = store_batch_new();
     struct config *changed = config_change(test.config, &request, PRIVILEGE_MANAGER, test.now.wall, batch, NULL);
@@ -218,7 +219,7 @@ static void take_reply(void *data)
         g_hash_table_remove(asked->mom->jobs, asked->batch.name);
     if (asked->submission.draft && code == 0 && !asked->members)
         g_ptr_array_add(test.accepted, g_strdup(asked->submission.draft->id));
-    for (int i = 0; code == 0 && i < asked->members; i++)
+    for (int i = 0; asked->submission.draft && code == 0 && i < asked->members; i++)
         g_ptr_array_add(test.accepted, g_strdup_printf("%u[%d].head", asked->submission.draft->key.number, i));
     job_unref(asked->submission.draft);
     if (asked->submission.script)
